@@ -1,0 +1,4 @@
+import { main } from './lib/run.mjs';
+import { buildVsix } from './lib/vsix.mjs';
+
+await main(buildVsix);
