@@ -14,6 +14,6 @@ await main(async () => {
     folder: copyExample(scratchFolder()),
     env: personalEnv(),
     advice:
-      'Open the Reins view in the activity bar and ask: Fix the failing tests. With no API key, try `npm run demo`.',
+      'Trust the folder, open the Reins view and ask: Fix the failing tests.\nWith no API key, try `npm run demo`.',
   });
 });

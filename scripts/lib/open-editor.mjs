@@ -24,14 +24,13 @@ function findDesktop() {
   return code;
 }
 
-async function openDesktop(code, { profile, folder, env, advice }) {
-  const flags = profileFlags(profile);
-  await run(code, [...flags, '--install-extension', vsixFile, '--force'], { env });
+async function openDesktop(code, { profile, folder, env, advice, flags = [] }) {
+  await run(code, [...profileFlags(profile), '--install-extension', vsixFile, '--force'], { env });
   say(`\nOpening VS Code, in a separate profile, on ${folder}\n\n${advice}\nClose the window to stop.`);
-  await run(code, [...flags, '--disable-workspace-trust', '--new-window', '--wait', folder], { env });
+  await run(code, [...profileFlags(profile), ...flags, '--new-window', '--wait', folder], { env });
 }
 
-async function openInBrowser({ profile, folder, env, advice }) {
+async function openInBrowser({ profile, folder, env, advice, flags = [] }) {
   if (process.platform === 'win32') throw new SetupError('Install VS Code first: winget install vscode');
   await installCodeServer();
   await buildTerminal().catch(() =>
@@ -42,7 +41,7 @@ async function openInBrowser({ profile, folder, env, advice }) {
     profile,
     vsix: vsixFile,
     env: { ...env, PASSWORD: password, HASHED_PASSWORD: undefined },
-    flags: ['--auth', 'password', '--disable-workspace-trust', folder],
+    flags: ['--auth', 'password', ...flags, folder],
   });
   say(`\nReins is ready, on ${folder}\n\n  Address:  ${server.url}\n  Password: ${password}\n`);
   say(`${advice}\nPress Ctrl+C to stop.`);
