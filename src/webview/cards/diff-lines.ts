@@ -1,0 +1,59 @@
+import { diffWordsWithSpace } from 'diff';
+import type { HunkPreview } from '../../protocol/approvals';
+
+export interface Piece {
+  text: string;
+  changed: boolean;
+}
+
+export interface DiffLine {
+  kind: 'context' | 'removed' | 'added';
+  /** In the old file for a removed line, else in the new one. Unknown after lines that the preview left out. */
+  number: number | undefined;
+  pieces: Piece[];
+}
+
+/** Past this many changed words, marks on single words are noise and cost time. */
+const MAX_CHANGED_WORDS = 200;
+/** The share of the shorter side that must be unchanged for word marks to help. */
+const MIN_COMMON = 0.4;
+
+const unmarked = (lines: string[]) => lines.map((text) => [{ text, changed: false }]);
+
+function markWords({ removed, added }: HunkPreview): { removed: Piece[][]; added: Piece[][] } {
+  const [before, after] = [removed.join('\n'), added.join('\n')];
+  const changes = before && after ? diffWordsWithSpace(before, after, { maxEditLength: MAX_CHANGED_WORDS }) : undefined;
+  const common = changes?.reduce((sum, it) => sum + (it.added || it.removed ? 0 : it.value.length), 0) ?? 0;
+  if (!changes || common < MIN_COMMON * Math.min(before.length, after.length)) {
+    return { removed: unmarked(removed), added: unmarked(added) };
+  }
+
+  const side = (other: 'added' | 'removed') => {
+    const lines: Piece[][] = [[]];
+    for (const change of changes.filter((it) => !it[other])) {
+      change.value.split('\n').forEach((text, index) => {
+        if (index > 0) lines.push([]);
+        if (text) lines.at(-1)!.push({ text, changed: change.added || change.removed });
+      });
+    }
+    return lines;
+  };
+  return { removed: side('added'), added: side('removed') };
+}
+
+/** For each hunk, its lines up to the last changed one, and the context below. */
+export function diffLines(hunks: HunkPreview[]): { lines: DiffLine[]; below: DiffLine[] }[] {
+  let shift: number | undefined = 0;
+  return hunks.map((hunk) => {
+    const numbered = (kind: DiffLine['kind'], rows: Piece[][], first: number, by: number | undefined) =>
+      rows.map((pieces, index) => ({ kind, pieces, number: by === undefined ? undefined : first + by + index }));
+    const marked = markWords(hunk);
+    const lines = [
+      ...numbered('context', unmarked(hunk.above), hunk.line - hunk.above.length, shift),
+      ...numbered('removed', marked.removed, hunk.line, 0),
+      ...numbered('added', marked.added, hunk.line, shift),
+    ];
+    shift = shift === undefined || hunk.omitted ? undefined : shift + hunk.added.length - hunk.removed.length;
+    return { lines, below: numbered('context', unmarked(hunk.below), hunk.line + hunk.removed.length, shift) };
+  });
+}

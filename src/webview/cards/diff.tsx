@@ -1,0 +1,68 @@
+import './diff.css';
+import { memo, useMemo, type CSSProperties, type ReactNode } from 'react';
+import type { DiffPreview } from '../../protocol/approvals';
+import type { Card } from '../../protocol/panel';
+import { Visible } from '../ui/visible';
+import { diffLines, type DiffLine } from './diff-lines';
+
+const SIGNS = { context: '', removed: '−', added: '+' };
+
+const count = (amount: number, noun: string) => `${amount.toLocaleString('en')} more ${noun}${amount === 1 ? '' : 's'}`;
+
+const Lines = memo(({ lines }: { lines: DiffLine[] }) =>
+  lines.map(({ kind, number, pieces }, index) => (
+    <div key={index} className={`diff-line ${kind}`}>
+      <span className="diff-number">{number}</span>
+      <span className="diff-sign">{SIGNS[kind]}</span>
+      <span className="diff-text">
+        {pieces.map(({ text, changed }, at) =>
+          changed ? (
+            <mark key={at}>
+              <Visible text={text} />
+            </mark>
+          ) : (
+            <Visible key={at} text={text} />
+          ),
+        )}
+      </span>
+    </div>
+  )),
+);
+
+export function DiffCounts({ diff: { added, removed } }: { diff: DiffPreview }) {
+  return (
+    <span className="diff-counts">
+      {added > 0 && <span className="plus">+{added}</span>} {removed > 0 && <span className="minus">−{removed}</span>}
+    </span>
+  );
+}
+
+interface Props {
+  diff: DiffPreview;
+  verdicts?: Card['verdicts'];
+  hunkHead?: (index: number) => ReactNode;
+}
+
+export function Diff({ diff, verdicts, hunkHead }: Props) {
+  const hunks = useMemo(() => diffLines(diff.hunks), [diff]);
+  const numbers = hunks.flatMap(({ lines, below }) => [...lines, ...below].map((line) => line.number ?? 0));
+  const digits = String(numbers.reduce((a, b) => Math.max(a, b), 0)).length;
+  const unseen = diff.hunkCount - hunks.length;
+  return (
+    <div className="diff" style={{ '--digits': digits } as CSSProperties}>
+      {hunks.map(({ lines, below }, index) => {
+        const omitted = diff.hunks[index]?.omitted;
+        return (
+          <div key={index} className={`hunk ${verdicts?.[index] ?? ''}`}>
+            {hunkHead?.(index)}
+            <Lines lines={lines} />
+            {omitted ? <div className="diff-gap">{count(omitted, 'changed line')} not shown</div> : null}
+            <Lines lines={below} />
+          </div>
+        );
+      })}
+      {unseen > 0 && <div className="diff-gap">{count(unseen, 'hunk')} not shown</div>}
+      {diff.hunkCount === 0 && <div className="diff-gap">{diff.created ? 'An empty file' : 'No lines to show'}</div>}
+    </div>
+  );
+}

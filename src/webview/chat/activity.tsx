@@ -1,0 +1,37 @@
+import { useEffect, useState } from 'react';
+import { post } from '../state/host';
+import { usePanel } from '../state/panel';
+import { Button, Icon } from '../ui/controls';
+
+function Countdown({ until }: { until: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 250);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, Math.ceil((until - now) / 1000));
+  return (
+    <span role="timer" className="countdown">
+      {seconds < 120 ? `${seconds} s` : `${Math.ceil(seconds / 60)} min`}
+    </span>
+  );
+}
+
+/** Always takes its line, so that the conversation does not jump when a run starts or ends. */
+export function Activity() {
+  const status = usePanel('status');
+  const pause = usePanel('pause');
+  const paused = status === 'working' ? pause : null;
+  return (
+    <div className="activity">
+      {status !== 'idle' && <Icon name={status === 'working' ? 'loading' : 'bell'} spin={status === 'working'} />}
+      <span role="status">{paused?.text ?? { idle: '', working: 'Working…', waiting: 'Waiting for you' }[status]}</span>
+      {paused?.until !== undefined && (
+        <>
+          <Countdown until={paused.until} />
+          <Button onClick={() => post({ type: 'retryNow' })}>Retry Now</Button>
+        </>
+      )}
+    </div>
+  );
+}

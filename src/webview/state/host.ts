@@ -1,0 +1,7 @@
+import type { PanelMessage } from '../../protocol/panel';
+
+export const vscode = acquireVsCodeApi();
+
+export function post(message: PanelMessage): void {
+  vscode.postMessage(message);
+}

@@ -1,0 +1,143 @@
+// The panel's copy of what the host shows. Each row is a cell of its own, so a delta touches one row and no list.
+import type {
+  Card,
+  HostMessage,
+  PanelMessage,
+  PanelState,
+  PermissionsReport,
+  Row,
+  RowPatch,
+} from '../../protocol/panel';
+import { cell, type Cell } from './cell';
+
+/** Characters of a running tool's output that are kept. The result replaces them. */
+export const LIVE_OUTPUT_LIMIT = 64_000;
+
+export interface Slot {
+  id: string;
+  row: Cell<Row>;
+  /** What the person did in the row (unfolded it, typed a note), which must outlast its element. */
+  kept: Map<string, unknown>;
+}
+
+interface RowList {
+  slots: readonly Slot[];
+  /** How many rows the host holds before these. */
+  earlier: number;
+  /** How many rows were put in front since the last reset. */
+  prepended: number;
+  /** Rises with each reset. */
+  generation: number;
+}
+
+function appended(row: Row, text: string): Row {
+  if (!('text' in row)) return row;
+  const whole = row.text + text;
+  // Cutting only at twice the limit keeps the cost of a delta constant on average.
+  const cut = row.kind === 'tool' && whole.length > 2 * LIVE_OUTPUT_LIMIT;
+  return { ...row, text: cut ? whole.slice(-LIVE_OUTPUT_LIMIT).toWellFormed() : whole };
+}
+
+export function createStore(post: (message: PanelMessage) => void) {
+  const state = cell<PanelState | null>(null);
+  const list = cell<RowList>({ slots: [], earlier: 0, prepended: 0, generation: 0 });
+  const cards = cell<readonly Card[]>([]);
+  const permissions = cell<PermissionsReport | null>(null);
+  const tried = cell<Extract<HostMessage, { type: 'tried' }> | null>(null);
+  let byId = new Map<string, Slot>();
+  /** Null while a reset is awaited. */
+  let serial: number | null = null;
+  let loadingEarlier = false;
+
+  function adopt(row: Row, kept = new Map<string, unknown>()): Slot {
+    const slot = { id: row.id, row: cell(row), kept };
+    byId.set(row.id, slot);
+    return slot;
+  }
+
+  function resync() {
+    serial = null;
+    post({ type: 'ready' });
+  }
+
+  function collectCards() {
+    const rows = list.get().slots.map((slot) => slot.row.get());
+    cards.set(rows.filter((row) => row.kind === 'card').map((row) => row.card));
+  }
+
+  function applyPatches(patches: RowPatch[]) {
+    let copy: Slot[] | undefined;
+    const slots = () => (copy ??= [...list.get().slots]);
+    let cardsChanged = false;
+    for (const patch of patches) {
+      const slot = byId.get(patch.op === 'put' ? patch.row.id : patch.id);
+      if (patch.op === 'put') {
+        cardsChanged ||= patch.row.kind === 'card' || slot?.row.get().kind === 'card';
+        if (slot) slot.row.set(patch.row);
+        else slots().push(adopt(patch.row));
+      } else if (!slot) {
+        // The cut lies among the rows that are not loaded, so only the host knows what is left.
+        if (patch.op === 'dropFrom' && list.get().earlier > 0) resync();
+      } else if (patch.op === 'append') {
+        slot.row.set(appended(slot.row.get(), patch.text));
+      } else {
+        for (const gone of slots().splice(slots().lastIndexOf(slot), patch.op === 'remove' ? 1 : Infinity)) {
+          byId.delete(gone.id);
+          cardsChanged ||= gone.row.get().kind === 'card';
+        }
+      }
+    }
+    if (copy) list.set({ ...list.get(), slots: copy });
+    if (cardsChanged) collectCards();
+    if (copy?.length === 0 && list.get().earlier > 0) resync();
+  }
+
+  function receive(message: Exclude<HostMessage, { type: 'compose' }>) {
+    switch (message.type) {
+      case 'reset': {
+        const before = byId;
+        byId = new Map();
+        serial = message.serial;
+        loadingEarlier = false;
+        const slots = message.rows.map((row) => adopt(row, before.get(row.id)?.kept));
+        list.set({ slots, earlier: message.earlier, prepended: 0, generation: list.get().generation + 1 });
+        collectCards();
+        return state.set(message.state);
+      }
+      case 'update':
+        if (serial === null) return;
+        if (message.serial !== serial + 1) return resync();
+        serial = message.serial;
+        applyPatches(message.patches);
+        if (message.state) state.set({ ...state.get()!, ...message.state });
+        return;
+      case 'earlier': {
+        // An answer to a request from before the last reset belongs to another list.
+        if (!loadingEarlier) return;
+        loadingEarlier = false;
+        const added = message.rows.filter((row) => !byId.has(row.id)).map((row) => adopt(row));
+        const { slots, prepended, generation } = list.get();
+        list.set({
+          slots: [...added, ...slots],
+          earlier: message.earlier,
+          prepended: prepended + added.length,
+          generation,
+        });
+        return collectCards();
+      }
+      case 'permissions':
+        return permissions.set(message.report);
+      case 'tried':
+        return tried.set(message);
+    }
+  }
+
+  function loadEarlier() {
+    const { slots, earlier } = list.get();
+    if (loadingEarlier || earlier === 0 || !slots[0]) return;
+    loadingEarlier = true;
+    post({ type: 'loadEarlier', before: slots[0].id });
+  }
+
+  return { state, list, cards, permissions, tried, receive, loadEarlier };
+}
