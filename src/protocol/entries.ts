@@ -1,6 +1,6 @@
 // The records of a conversation's log. docs/storage.md describes the file.
 import type { Answer, Decision, DiffPreview, Mode, Proposal } from './approvals';
-import type { Content, Reply, ToolDefinition } from './wire';
+import type { Content, Reply, ToolDefinition, Usage } from './wire';
 
 export const LOG_VERSION = 1;
 
@@ -70,6 +70,8 @@ export type Event =
   | { type: 'withdrawn'; queued: number }
   | { type: 'input'; queued: number; input: Input }
   | { type: 'reply'; reply: Reply }
+  /** A model call outside the agent's own history, such as a summary or a classifier's verdict. */
+  | { type: 'aside'; purpose: string; model: string; usage: Usage }
   | { type: 'decision'; call: string; decision: Decision }
   /** `replaces`: the person edited that proposal into this one. */
   | { type: 'proposal'; proposal: Proposal; replaces?: number }

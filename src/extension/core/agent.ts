@@ -1,0 +1,162 @@
+import { setMaxListeners } from 'node:events';
+import type { Decision } from '../../protocol/approvals';
+import type { Choices, Entry, Event, Facts, Input, Live, Notice } from '../../protocol/entries';
+import type { Content, Reply } from '../../protocol/wire';
+import type { Conversation } from './conversation';
+import { Halt, messageOf } from './errors';
+import type { Feature } from './feature';
+import { Batch } from './gate/batch';
+import { judge } from './gate/judge';
+import { Inbox } from './inbox';
+import type { Fold } from './log';
+import { runTurn } from './loop';
+import type { ModelRequest } from './model';
+import type { Roots } from './paths';
+import { type Tool, definitionOf } from './tool';
+import { transcript } from './transcript';
+
+/** One participant in a conversation, with its own branch of the log, inbox and workspace. */
+export class Agent {
+  readonly id: string;
+  readonly conversation: Conversation;
+  readonly roots: Roots;
+  readonly features: Feature[];
+  readonly tools: Map<string, Tool>;
+  readonly inbox: Inbox;
+  #turn: { stop: AbortController; done: Promise<void>; again: boolean } | undefined;
+
+  constructor(conversation: Conversation, id: string, roots: Roots, features: Feature[]) {
+    this.conversation = conversation;
+    this.id = id;
+    this.roots = roots;
+    this.features = features;
+    this.tools = new Map(features.flatMap((feature) => feature.tools ?? []).map((tool) => [tool.name, tool]));
+    this.inbox = new Inbox(conversation.log, id);
+  }
+
+  get choices(): Choices {
+    return this.conversation.choices;
+  }
+
+  get running(): boolean {
+    return this.#turn !== undefined;
+  }
+
+  record(event: Event, facts?: Facts): Entry {
+    return this.conversation.log.append(this.id, event, { facts });
+  }
+
+  /** Folds over what this agent's model knows. */
+  fold<State>(fold: Fold<State>): State {
+    return this.conversation.log.branch(this.id).fold(fold);
+  }
+
+  show(event: Live): void {
+    this.conversation.log.show(this.id, event);
+  }
+
+  /** Tells the person, and not the model. */
+  notify(notice: Notice): void {
+    this.record({ type: 'notice', notice: { ...notice, text: this.mask(notice.text) } });
+  }
+
+  /** Tells the model, with its next request. Unless `quiet` is false, that causes no request by itself. */
+  tell(text: string, { quiet = true, facts }: { quiet?: boolean; facts?: Facts } = {}): void {
+    this.post({ from: 'reins', content: [{ type: 'text', text: `<reins>${text}</reins>` }], quiet, facts });
+  }
+
+  post(input: Input): void {
+    const shown = input.shown && { ...input.shown, text: this.mask(input.shown.text) };
+    this.inbox.add({ ...input, shown, content: this.screen(input.content) });
+    if (!input.quiet) this.wake();
+  }
+
+  mask(text: string): string {
+    return this.features.reduce((masked, feature) => feature.mask?.(masked) ?? masked, text.toWellFormed());
+  }
+
+  /** Makes incoming content fit to log and send: masked, well formed and never blank. */
+  screen(content: string | Content[]): Content[] {
+    const blocks = (typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content)
+      .filter((block) => block.type !== 'text' || block.text.trim())
+      .map((block) => (block.type === 'text' ? { ...block, text: this.mask(block.text) } : block));
+    return blocks.length ? blocks : [{ type: 'text', text: '(empty)' }];
+  }
+
+  /** The one read policy, for whatever shows a file to the model without a `Read` call. */
+  judgeRead(path: string): Decision {
+    const call = { type: 'tool_use' as const, id: '', name: 'Read', input: { file_path: path } };
+    return judge({ call, effects: [{ kind: 'read', path }] }, this);
+  }
+
+  /** The next request. The first one fixes the system prompt and the tools. */
+  async request(): Promise<ModelRequest> {
+    let prefix: Pick<ModelRequest, 'system' | 'tools'> | undefined = this.fold(transcript).prefix;
+    if (!prefix) {
+      const sections = await Promise.all(this.features.map(async (feature) => (await feature.prompt?.(this))?.trim()));
+      const offered = [...this.tools.values()].filter(({ name }) => !this.features.some((each) => each.hides?.(name)));
+      prefix = { system: this.mask(sections.filter(Boolean).join('\n\n')), tools: offered.map(definitionOf) };
+      this.record({ type: 'prefix', ...prefix });
+    }
+    const { model, effort } = this.choices;
+    return { model, effort, system: prefix.system, tools: prefix.tools, messages: this.fold(transcript).messages };
+  }
+
+  /** Calls the model outside this agent's history. Its usage is logged, so that costs and caps include it. */
+  async aside(purpose: string, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
+    for (const feature of this.features) await feature.beforeAside?.(this, signal);
+    const reply = await this.conversation.model.stream(request, { signal });
+    this.record({ type: 'aside', purpose, model: reply.model, usage: reply.usage });
+    signal.throwIfAborted();
+    return reply;
+  }
+
+  /** Starts a turn. A running turn picks up the inbox by itself; one that is stopping is followed by another. */
+  wake(): void {
+    if (this.#turn) this.#turn.again = this.#turn.stop.signal.aborted;
+    else this.#begin(new AbortController());
+  }
+
+  stop(): void {
+    if (!this.#turn) return;
+    this.#turn.again = false;
+    this.#turn.stop.abort();
+  }
+
+  /** Ends a turn that an earlier process left unfinished, running nothing. */
+  abandonTurn(notice?: Notice): void {
+    const stop = new AbortController();
+    stop.abort();
+    this.#begin(stop, notice);
+  }
+
+  async idle(): Promise<void> {
+    while (this.#turn) await this.#turn.done;
+  }
+
+  #begin(stop: AbortController, notice?: Notice): void {
+    setMaxListeners(0, stop.signal);
+    // Deferred, so that the turn counts as running before its first entry is seen.
+    const done = Promise.resolve().then(() => this.#run(stop.signal, notice));
+    this.#turn = { stop, done, again: false };
+  }
+
+  async #run(signal: AbortSignal, notice?: Notice): Promise<void> {
+    let end: Event = { type: 'end', outcome: 'done' };
+    try {
+      await runTurn(this, signal);
+      signal.throwIfAborted();
+    } catch (error) {
+      const remedy = error instanceof Halt ? error.remedy : 'continue';
+      end = signal.aborted
+        ? { type: 'end', outcome: 'stopped', notice }
+        : { type: 'end', outcome: 'failed', notice: { level: 'error', text: this.mask(messageOf(error)), remedy } };
+      if (!this.conversation.log.closed) await new Batch(this, AbortSignal.abort()).settle();
+    }
+    const again = this.#turn?.again || (end.outcome === 'done' && this.inbox.wantsReply);
+    this.#turn = undefined;
+    if (this.conversation.log.closed) return;
+    this.record(end);
+    if (again) this.wake();
+  }
+}

@@ -1,0 +1,57 @@
+import type { Decision, Grant } from '../../protocol/approvals';
+import type { Content, Reply, ToolCall } from '../../protocol/wire';
+import type { Agent } from './agent';
+import type { ModelRequest } from './model';
+import type { Effect, Outcome, Tool } from './tool';
+
+/** A call and what it would do. A route to the model that is no call, such as a selection, is judged as a `Read`. */
+export interface Action {
+  call: ToolCall;
+  effects: Effect[];
+}
+
+/** Sends the conversation as it stands now, with these fields replaced. */
+export type ModelAttempt = (changes?: Partial<ModelRequest>) => Promise<Reply>;
+
+type Done = Promise<void> | void;
+
+/** One mechanism. Every member is optional, and features are called in the order of compose.ts. */
+export interface Feature {
+  /** Once, when the conversation has been opened. It must be quick. */
+  opened?(agent: Agent): void;
+  tools?: Tool[];
+  /** Keeps a tool out of a new conversation's prompt. */
+  hides?(tool: string): boolean;
+  /** A section of the system prompt. It is fixed once sent; later news goes through `agent.tell`. */
+  prompt?(agent: Agent): Promise<string | undefined> | string | undefined;
+  /** Hides secrets in text on its way to the model, the log or the screen. It keeps line breaks and its own masks. */
+  mask?(text: string): string;
+  /** Throws when an edit must not turn a file's text from `before` into `after`. */
+  vet?(before: string | null, after: string): void;
+
+  /** Before the inbox is delivered and the model called. */
+  beforeStep?(agent: Agent, signal: AbortSignal): Done;
+  /** The first feature is the outermost. */
+  aroundModel?(next: ModelAttempt, agent: Agent, signal: AbortSignal): Promise<Reply>;
+  /** Before a model call outside the agent's history. */
+  beforeAside?(agent: Agent, signal: AbortSignal): Done;
+  /** After the reply is logged and each of its calls has a result. */
+  afterStep?(reply: Reply, agent: Agent, signal: AbortSignal): Done;
+  /** When the agent is about to finish. Posting an input keeps it going. */
+  beforeStop?(agent: Agent, signal: AbortSignal): Done;
+  /** What to supply again after a compaction. */
+  restate?(agent: Agent): Promise<Content[]> | Content[];
+
+  /** The strictest verdict wins. With none, a call asks unless it has no effect. Called for each search hit too. */
+  judge?(action: Action, agent: Agent): Decision | undefined;
+  /** May settle a decision to ask before the person sees it. The first to answer wins. */
+  resolve?(action: Action, decision: Decision, agent: Agent, signal: AbortSignal): Promise<Decision | undefined>;
+  /** The person accepted an offer. The grant is in the log too. */
+  granted?(grant: Grant, agent: Agent): Done;
+  /** Just before each side effect. For an edit under review, that is before each write. */
+  beforeRun?(action: Action, agent: Agent): Done;
+  /** May change the outcome of a call that ran, before it is masked and logged. */
+  afterRun?(outcome: Outcome, action: Action, agent: Agent, signal: AbortSignal): Promise<Outcome> | Outcome;
+
+  dispose?(): Done;
+}

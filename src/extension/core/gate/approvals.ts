@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Answer, Proposal } from '../../../protocol/approvals';
+import type { Entry } from '../../../protocol/entries';
+import type { Agent } from '../agent';
+import { unlessStopped } from '../errors';
+import type { Fold, Log } from '../log';
+
+export interface Asked {
+  id: number;
+  agent: string;
+  proposal: Proposal;
+  answers: Answer[];
+  closed: boolean;
+}
+
+/** Each proposal is kept until its calls have results, since those are made from its answers. */
+export const asked: Fold<Map<number, Asked>> = {
+  initial: () => new Map(),
+  reduce(state: Map<number, Asked>, entry: Entry) {
+    if (entry.type === 'proposal') {
+      state.delete(entry.replaces ?? -1);
+      state.set(entry.id, { id: entry.id, agent: entry.agent, proposal: entry.proposal, answers: [], closed: false });
+    } else if (entry.type === 'answer') {
+      const target = state.get(entry.proposal);
+      target?.answers.push(entry.answer);
+      if (target) target.closed = entry.closed;
+    } else if (entry.type === 'result' || entry.type === 'started' || entry.type === 'end') {
+      for (const [id, { agent, proposal }] of state) {
+        if (entry.type === 'end' ? agent === entry.agent : proposal.calls.includes(entry.call)) state.delete(id);
+      }
+    }
+    return state;
+  },
+};
+
+/** Whoever acts on the answers to one proposal. */
+export interface Respondent {
+  answer(answer: Answer): Promise<void>;
+  /** Replaces what is undecided in an edit by the person's own version of the file. */
+  revise?(text: string): Promise<void>;
+}
+
+/** Carries the person's answers to whoever waits for them, one at a time. */
+export class Approvals {
+  readonly #log: Log;
+  readonly #respondents = new Map<number, Respondent>();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(log: Log) {
+    this.#log = log;
+  }
+
+  get all(): Asked[] {
+    return [...this.#log.all.fold(asked).values()];
+  }
+
+  get pending(): Asked[] {
+    return this.all.filter(({ closed }) => !closed);
+  }
+
+  /** An answer to a proposal that no longer waits does nothing. */
+  answer(id: number, answer: Answer): Promise<void> {
+    return this.#enqueue(id, (respondent) => respondent.answer(answer));
+  }
+
+  revise(id: number, text: string): Promise<void> {
+    return this.#enqueue(id, (respondent) => respondent.revise?.(text));
+  }
+
+  /** Resolves once every answer given so far has taken effect. */
+  async quiesce(): Promise<void> {
+    await this.#queue;
+  }
+
+  /** Returns the function that stops listening. */
+  listen(id: number, respondent: Respondent): () => void {
+    this.#respondents.set(id, respondent);
+    return () => this.#respondents.delete(id);
+  }
+
+  /** Puts a proposal to the person, or waits on for the same one from before a reload. */
+  async ask(agent: Agent, proposal: Proposal, signal: AbortSignal): Promise<Answer> {
+    const earlier = this.pending.filter((each) => each.agent === agent.id && !this.#respondents.has(each.id));
+    const left = earlier.find((each) => isDeepStrictEqual(each.proposal.calls, proposal.calls));
+    const same = left && JSON.stringify(left.proposal) === JSON.stringify(proposal);
+    const id = same ? left.id : agent.record({ type: 'proposal', proposal, replaces: left?.id }).id;
+    const answered = new Promise<Answer>((resolve) => {
+      this.listen(id, {
+        async answer(answer) {
+          await applyGrant(agent, proposal, answer);
+          agent.record({ type: 'answer', proposal: id, answer: masked(answer, agent), by: 'person', closed: true });
+          resolve(answer);
+        },
+      });
+    });
+    try {
+      return await unlessStopped(answered, signal);
+    } finally {
+      this.#respondents.delete(id);
+    }
+  }
+
+  #enqueue(id: number, act: (respondent: Respondent) => Promise<void> | undefined): Promise<void> {
+    const done = this.#queue.then(() => {
+      const respondent = this.#respondents.get(id);
+      return respondent && this.pending.some((each) => each.id === id) ? act(respondent) : undefined;
+    });
+    this.#queue = done.catch(() => undefined);
+    return done;
+  }
+}
+
+export async function applyGrant(agent: Agent, { decision }: Proposal, answer: Answer): Promise<void> {
+  if (answer.kind !== 'accept' || !answer.grant) return;
+  const { grant } = answer;
+  if (!decision.offers?.some((offer) => isDeepStrictEqual(offer.grant, grant)))
+    throw new Error('That was not on offer.');
+  for (const feature of agent.features) await feature.granted?.(grant, agent);
+}
+
+export function masked(answer: Answer, agent: Agent): Answer {
+  if (answer.kind === 'reject' && answer.note) return { ...answer, note: agent.mask(answer.note) };
+  if (answer.kind === 'amend') return { ...answer, command: agent.mask(answer.command) };
+  if (answer.kind === 'reply') return { ...answer, answers: answer.answers.map((text) => agent.mask(text)) };
+  return answer;
+}

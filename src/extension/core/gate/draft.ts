@@ -1,0 +1,58 @@
+import type { Answer } from '../../../protocol/approvals';
+import type { ConversationStore, Files } from '../ports';
+import { type Hunk, applyHunks, diffTexts, merge } from '../text/hunks';
+
+/** The full texts behind an edit proposal. Null stands for a missing file. */
+export interface Draft {
+  path: string;
+  /** The file when the model's calls were planned. */
+  original: string | null;
+  /** What the model's calls make of it. */
+  proposed: string;
+  /** What `hunks` apply to: `original`, until the person rewrites a partly accepted proposal. */
+  before: string | null;
+  hunks: Hunk[];
+}
+
+export type Verdicts = Record<number, 'accepted' | 'rejected'>;
+
+export function loadDraft(store: ConversationStore, name: string): Draft {
+  return JSON.parse(store.loadDraft(name)) as Draft;
+}
+
+/** Creating an empty file changes no line, and still needs something to accept. */
+export function hunksBetween(before: string | null, after: string): Hunk[] {
+  return before === null && !after ? [{ at: 0, removed: [], added: [] }] : diffTexts(before ?? '', after);
+}
+
+/** The first answer to cover a hunk decides it. */
+export function verdictsOf(answers: Answer[], hunkCount: number): Verdicts {
+  const verdicts: Verdicts = {};
+  for (const answer of answers) {
+    if (answer.kind !== 'accept' && answer.kind !== 'reject') continue;
+    for (const index of answer.hunks ?? Array.from({ length: hunkCount }).keys()) {
+      if (index >= 0 && index < hunkCount) verdicts[index] ??= answer.kind === 'accept' ? 'accepted' : 'rejected';
+    }
+  }
+  return verdicts;
+}
+
+/** The file with the accepted hunks alone. */
+export function acceptedText({ before, hunks }: Draft, verdicts: Verdicts): string | null {
+  const accepted = hunks.filter((_, index) => verdicts[index] === 'accepted');
+  return accepted.length ? applyHunks(before ?? '', accepted) : before;
+}
+
+/**
+ * Takes a file from `from` to `to`. Changes that someone has made to other lines meanwhile are kept; a change to the
+ * same lines throws, and nothing is written.
+ */
+export async function writeChange(files: Files, path: string, from: string | null, to: string): Promise<void> {
+  const current = await files.read(path);
+  const bothExist = from !== null && current !== null;
+  const text = bothExist ? merge(from, current.text, to) : from === current || current?.text === to ? to : undefined;
+  if (text === undefined) {
+    throw new Error('The file was changed in the same place since this edit was proposed. Read it again.');
+  }
+  if (text !== current?.text) await files.write(path, text, current);
+}

@@ -1,0 +1,66 @@
+import type { Decision } from '../../../protocol/approvals';
+import type { ResultStatus } from '../../../protocol/entries';
+import type { ToolCall } from '../../../protocol/wire';
+import type { Agent } from '../agent';
+import { messageOf, unlessStopped } from '../errors';
+import type { Action } from '../feature';
+import { type Outcome, type Plan, parseInput } from '../tool';
+
+export interface Result extends Outcome {
+  status: ResultStatus;
+}
+
+export const NOT_RUN: Result = { status: 'cancelled', content: 'Not run: the turn was stopped first.' };
+
+export const INTERRUPTED: Result = {
+  status: 'cancelled',
+  content: 'Interrupted while running. It may have had some or all of its effect: check before repeating it.',
+};
+
+export function failure(error: unknown): Result {
+  return { status: 'failed', content: messageOf(error) };
+}
+
+export function denial({ reason }: Decision): Result {
+  return {
+    status: 'denied',
+    content: `Not allowed. ${reason} Do not try to get around this.`,
+    view: { detail: reason },
+  };
+}
+
+export function noteFrom(notes: (string | undefined)[]): string {
+  const text = notes.filter((note) => note?.trim()).join('\n');
+  return text && `\nThe user's note: ${text}`;
+}
+
+export async function planCall(call: ToolCall, agent: Agent, signal: AbortSignal): Promise<Plan> {
+  signal.throwIfAborted();
+  const tool = agent.tools.get(call.name);
+  if (!tool)
+    throw new Error(`There is no tool named ${call.name}. The tools are ${[...agent.tools.keys()].join(', ')}.`);
+  return unlessStopped(Promise.resolve(tool.plan(parseInput(tool, call.input), agent)), signal);
+}
+
+export async function beforeRun(action: Action, agent: Agent): Promise<void> {
+  for (const feature of agent.features) await feature.beforeRun?.(action, agent);
+}
+
+/** The call has had its effect by now, so a feature that fails or is stopped here does not cost it its result. */
+export async function afterRun(result: Result, action: Action, agent: Agent, signal: AbortSignal): Promise<Result> {
+  let outcome: Outcome = result;
+  for (const feature of agent.features) {
+    if (!feature.afterRun) continue;
+    try {
+      outcome = await unlessStopped(Promise.resolve(feature.afterRun(outcome, action, agent, signal)), signal);
+    } catch (error) {
+      if (!signal.aborted) agent.notify({ level: 'warning', text: messageOf(error) });
+    }
+  }
+  return { ...outcome, status: result.status };
+}
+
+export function recordResult(agent: Agent, call: ToolCall, { status, content, view, facts }: Result): void {
+  const shown = view?.detail === undefined ? view : { ...view, detail: agent.mask(view.detail) };
+  agent.record({ type: 'result', call: call.id, status, content: agent.screen(content), view: shown }, facts);
+}

@@ -1,0 +1,50 @@
+import type { Reply } from '../../protocol/wire';
+import type { Agent } from './agent';
+import type { ModelAttempt } from './feature';
+import { Batch } from './gate/batch';
+import { transcript } from './transcript';
+
+/** One turn: steps until the model has nothing left to answer. */
+export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> {
+  const unfinished = () => agent.fold(transcript).due || agent.inbox.wantsReply;
+  await new Batch(agent, signal).settle();
+  while (unfinished()) {
+    signal.throwIfAborted();
+    for (const feature of agent.features) await feature.beforeStep?.(agent, signal);
+    agent.inbox.deliver();
+    const { reply, batch } = await callModel(agent, signal);
+    agent.record({ type: 'reply', reply });
+    await batch.settle();
+    signal.throwIfAborted();
+    for (const feature of agent.features) await feature.afterStep?.(reply, agent, signal);
+    for (const feature of agent.features) if (!unfinished()) await feature.beforeStop?.(agent, signal);
+  }
+}
+
+/** Each attempt has a batch of its own, so a call that started early during a failed one leaves no trace. */
+async function callModel(agent: Agent, signal: AbortSignal): Promise<{ reply: Reply; batch: Batch }> {
+  let batch = new Batch(agent, signal);
+  const attempt: ModelAttempt = async (changes) => {
+    const request = { ...(await agent.request()), ...changes };
+    const current = (batch = new Batch(agent, signal));
+    agent.show({ type: 'discard' });
+    try {
+      return await agent.conversation.model.stream(request, {
+        signal,
+        onLive: (event) => agent.show(event),
+        onCall: (call) => current.offer(call),
+      });
+    } catch (error) {
+      current.abandon();
+      agent.show({ type: 'discard' });
+      throw error;
+    }
+  };
+  const wrapped = agent.features.reduceRight<ModelAttempt>(
+    (next, feature) => (outer) =>
+      feature.aroundModel?.((inner) => next({ ...outer, ...inner }), agent, signal) ?? next(outer),
+    attempt,
+  );
+  const reply = await wrapped();
+  return { reply, batch };
+}

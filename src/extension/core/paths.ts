@@ -1,0 +1,41 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { errorCode } from './errors';
+
+export function isInside(path: string, folder: string): boolean {
+  const rest = relative(folder, path);
+  return rest !== '..' && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
+}
+
+/** Where an absolute path really leads, also when it, or the target of a link in it, does not exist yet. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (errorCode(error) === 'ELOOP') throw new Error(`${path} is a loop of symbolic links.`, { cause: error });
+    if (dirname(path) === path) return path;
+  }
+  const folder = realPath(dirname(path));
+  let target: string;
+  try {
+    target = readlinkSync(path);
+  } catch {
+    return join(folder, basename(path));
+  }
+  return realPath(resolve(folder, target));
+}
+
+/** A path as someone wrote it: `via` is its absolute spelling and `path` its real location. */
+export function locate(written: string, base: string): { path: string; via: string } {
+  const via = resolve(base, written.replace(/^~(?=$|[\\/])/, homedir));
+  return { path: realPath(via), via };
+}
+
+/** Relative inside the first root, absolute elsewhere, so that tools find it again either way. */
+export function shortPath(path: string, [root]: Roots): string {
+  return isInside(path, root) ? relative(root, path) || '.' : path;
+}
+
+/** The workspace's folders, as real paths. Relative paths start at the first. */
+export type Roots = readonly [string, ...string[]];

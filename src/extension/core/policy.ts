@@ -1,0 +1,38 @@
+// What the permissions feature tells the shell feature.
+import type { Agent } from './agent';
+
+export interface CommandReading {
+  /** Each simple command as its words, wrappers removed. Undefined when the line cannot be understood. */
+  commands: string[][] | undefined;
+  /** It only reads, and leaves the working folder as it is, so it may run beside other calls. */
+  readOnly: boolean;
+}
+
+/** What sandboxed commands may do, from the settings and the person's grants. Paths and globs are absolute. */
+export interface Confinement {
+  enabled: boolean;
+  /** Refuse to run commands where no sandbox can start. */
+  required: boolean;
+  /** Whether a command may ever run outside. */
+  mayLeave: boolean;
+  /** Folders to write in, beyond the workspace. */
+  writable: string[];
+  unwritable: string[];
+  /** Denied and secret files. */
+  unreadable: string[];
+  /** Exceptions to `unreadable`: templates, and secrets that the person has allowed. */
+  readable: string[];
+  /** `name`, `*.name` or `name:port`. */
+  allowedHosts: string[];
+  deniedHosts: string[];
+  allowLocalBinding: boolean;
+  unixSockets: string[];
+}
+
+export interface CommandPolicy {
+  read(command: string, cwd: string): CommandReading;
+  /** Whether the settings' `excludedCommands` send this command outside the sandbox. */
+  excluded(command: string): boolean;
+  /** The same object for as long as nothing in it has changed. */
+  confinement(agent: Agent): Confinement;
+}

@@ -1,0 +1,103 @@
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
+import type { Answer, Request } from '../../protocol/approvals';
+import type { Facts, ResultView } from '../../protocol/entries';
+import type { Content, ToolDefinition } from '../../protocol/wire';
+import type { Agent } from './agent';
+
+z.config(english());
+
+/** What a call would do. `path` is the real location, and `via` the absolute spelling that led there. */
+export type Effect =
+  | { kind: 'read' | 'write'; path: string; via?: string }
+  | {
+      kind: 'exec';
+      command: string;
+      cwd: string;
+      shell: 'bash' | 'powershell';
+      sandboxed: boolean;
+      readOnly: boolean;
+      /** Why it leaves a sandbox that is otherwise on. */
+      leaves?: string;
+    }
+  /** A sandboxed command that is already running, or has just been blocked, wants more. */
+  | { kind: 'widen'; grant: 'host' | 'folder' | 'secret'; value: string };
+
+/** A change to a text file, as a function of its content. The gate reads, previews and writes. */
+export interface Change {
+  path: string;
+  /**
+   * `current` includes the reply's earlier edits and `saved` does not; null is a missing file. Throws, with advice
+   * for the model, when the change does not fit.
+   */
+  apply(current: string | null, saved: string | null): string;
+}
+
+export interface Outcome {
+  /** For the model. */
+  content: string | Content[];
+  failed?: boolean;
+  /** For the person. */
+  view?: ResultView;
+  facts?: Facts;
+}
+
+export interface RunContext {
+  call: string;
+  signal: AbortSignal;
+  /** The person's answer, if they were asked. */
+  answer?: Answer;
+  /** Shows live output. */
+  output(text: string): void;
+  /** Takes a further effect through the gate while the call runs. */
+  authorize(effect: Effect, request: Request): Promise<boolean>;
+}
+
+export interface RunPlan {
+  effects: Effect[];
+  /** The card to show if the person must be asked. A question is always asked. */
+  request?: Request;
+  run(context: RunContext): Promise<Outcome> | Outcome;
+}
+
+export interface EditPlan {
+  effects: Effect[];
+  changes: Change[];
+  /** Facts to store when the files ended up exactly as planned. */
+  facts?(written: Map<string, string>): Facts;
+}
+
+export type Plan = RunPlan | EditPlan;
+
+/** A tool plans and never asks: whatever it lists as effects is judged before anything runs. */
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodMiniType<Input>;
+  /** Its plans are edit plans. Consecutive calls of such tools are reviewed together. */
+  edits?: true;
+  /** Has no side effect. What it throws goes to the model as the call's error. */
+  plan(input: Input, agent: Agent): Promise<Plan> | Plan;
+}
+
+/** Infers the input's type from its schema. */
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool;
+}
+
+export function definitionOf({ name, description, input }: Tool): ToolDefinition {
+  const { $schema: _, ...input_schema } = z.toJSONSchema(input, { io: 'input' });
+  return { name, description: description.trim(), input_schema };
+}
+
+export function parseInput(tool: Tool, input: unknown): unknown {
+  const parsed = z.safeParse(tool.input, input);
+  if (parsed.success) return parsed.data;
+  throw new Error(
+    `The input does not fit ${tool.name}'s schema. Correct it and call again.\n${z.prettifyError(parsed.error)}`,
+  );
+}
+
+export function onlyReads(effect: Effect): boolean {
+  return effect.kind === 'read' || (effect.kind === 'exec' && effect.readOnly);
+}
