@@ -1,0 +1,42 @@
+import { Halt } from '../../core/errors';
+import type { Feature } from '../../core/feature';
+import type { Fold } from '../../core/log';
+import { transcript } from '../../core/transcript';
+
+const MAX_UNFINISHED_IN_A_ROW = 4;
+
+const UNFINISHED: Record<string, string> = {
+  max_tokens: 'Your reply hit the output limit. Go on from where it was cut, in smaller pieces.',
+  server_timeout: 'The server cut your reply short. Go on from where it was cut.',
+  schema_enforcement_failed: 'Your last reply was discarded because a tool input did not fit its schema. Try again.',
+};
+
+const unfinishedInARow: Fold<number> = {
+  initial: () => 0,
+  reduce(total, entry) {
+    if (entry.type === 'reply') return entry.reply.stop in UNFINISHED ? total + 1 : 0;
+    return entry.type === 'end' ? 0 : total;
+  },
+};
+
+/** What follows a reply that did not end in the ordinary way. */
+export function stopsFeature(): Feature {
+  return {
+    afterStep({ stop, stopDetail }, agent) {
+      if (stop === 'refusal') {
+        throw new Halt(
+          `The model refused this request${stopDetail ? ` (${stopDetail})` : ''}. Reword it, or choose another model.`,
+        );
+      }
+      if (stop === 'model_context_window_exceeded')
+        throw new Halt("The conversation fills the model's context window.", 'newChat');
+      const nudge = UNFINISHED[stop];
+      if (!nudge) return;
+      if (agent.fold(unfinishedInARow) >= MAX_UNFINISHED_IN_A_ROW) {
+        throw new Halt(`${MAX_UNFINISHED_IN_A_ROW} replies in a row were cut short (${stop}).`, 'continue');
+      }
+      // Calls that were cut have been told so in their results.
+      if (!agent.fold(transcript).due) agent.tell(nudge, { quiet: false });
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Choices } from '../protocol/entries';
+import type { ModelClient } from './core/model';
+import type { Roots } from './core/paths';
+import type { Files, Terminal } from './core/ports';
+
+/** What differs between the editor and the command line. */
+export interface Host {
+  roots: Roots;
+  /** Reins' own store. */
+  home: string;
+  /** The person's home folder, for their settings and credentials. */
+  userHome: string;
+  /** The folder of the built bundles. */
+  dist: string;
+  ripgrep: string;
+  model: ModelClient;
+  files: Files;
+  /** The mode is the one that the person chose explicitly, if any; otherwise the settings files decide. */
+  defaults: Omit<Choices, 'mode'> & Partial<Choices>;
+  attended: boolean;
+  trusted(): boolean;
+  /** Rules from the command line. */
+  rules: { allow: string[]; deny: string[] };
+  /** Credentials that Reins holds, which no command inherits and no text shows. */
+  credentials(): string[];
+  /** The variables that the person's terminal has. */
+  environment(): Promise<NodeJS.ProcessEnv>;
+  terminal?: Terminal;
+  /** The most model calls and dollars that a run may take. */
+  caps: { turns?: number; usd?: number };
+}
