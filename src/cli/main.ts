@@ -1,0 +1,58 @@
+import { constants } from 'node:os';
+import { version } from '../../package.json';
+import { conversationIds, projectFolder } from '../extension/adapters/store/project';
+import { compose } from '../extension/compose';
+import { messageOf } from '../extension/core/errors';
+import { cliHost } from './host';
+import { type Options, parseOptions } from './options';
+import { readPrompt } from './prompt';
+import { Report, progress } from './report';
+import usage from './usage.md';
+
+async function run(options: Options, prompt: string): Promise<number> {
+  const host = cliHost(options, process.env);
+  const id =
+    options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
+  if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
+  const { conversation, safety } = compose(host, id);
+  let interruption: number | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => {
+      interruption = 128 + constants.signals[signal];
+      conversation.lead.stop();
+    });
+  }
+  try {
+    conversation.recover();
+    await conversation.lead.idle();
+    const report = new Report(conversation, options.format);
+    // A mode is never inherited from an earlier run: each command line says what it allows.
+    conversation.choose({ mode: safety.mode, model: options.model ?? conversation.choices.model });
+    conversation.send(prompt);
+    await conversation.lead.idle();
+    return report.finish() ? 0 : (interruption ?? 1);
+  } finally {
+    await conversation.close();
+  }
+}
+
+async function main(): Promise<number> {
+  let failure = 2;
+  try {
+    const options = parseOptions(process.argv.slice(2));
+    if (options.help || options.version) {
+      process.stdout.write(options.help ? usage : `${version}\n`);
+      return 0;
+    }
+    const prompt = await readPrompt(options.prompt);
+    failure = 1;
+    return await run(options, prompt);
+  } catch (error) {
+    progress(`reins: ${messageOf(error)}`);
+    return failure;
+  }
+}
+
+// A reader that goes away, as `head` does, must not cut a run short.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+void main().then((code) => process.stdout.write('', () => process.exit(code)));

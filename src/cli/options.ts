@@ -1,0 +1,82 @@
+import { parseArgs } from 'node:util';
+import { MODES, type Mode } from '../protocol/approvals';
+
+export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
+
+export interface Options {
+  prompt: string;
+  /** A conversation's id, or `true` for the latest. */
+  resume: string | boolean;
+  model?: string;
+  mode?: Mode;
+  allow: string[];
+  deny: string[];
+  format: (typeof OUTPUT_FORMATS)[number];
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+  trust: boolean;
+  help: boolean;
+  version: boolean;
+}
+
+/** Throws a message for the person on any flag that it does not understand. */
+export function parseOptions(args: string[]): Options {
+  const text = { type: 'string' } as const;
+  const list = { type: 'string', multiple: true } as const;
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      print: { type: 'boolean', short: 'p' },
+      continue: { type: 'boolean', short: 'c' },
+      resume: { ...text, short: 'r' },
+      model: text,
+      'permission-mode': text,
+      allowedTools: list,
+      disallowedTools: list,
+      'output-format': text,
+      'max-turns': text,
+      'max-budget-usd': text,
+      trust: { type: 'boolean' },
+      help: { type: 'boolean', short: 'h' },
+      version: { type: 'boolean', short: 'v' },
+    },
+  });
+  // A second word is more often a rule that lost its comma than part of the prompt, and a lost deny rule is unsafe.
+  if (positionals.length > 1) {
+    throw new Error(
+      `Unexpected argument "${positionals[1]}". Put the prompt in quotes, and separate tools with commas.`,
+    );
+  }
+  return {
+    prompt: positionals[0] ?? '',
+    resume: values.resume ?? values.continue ?? false,
+    model: values.model,
+    mode: oneOf('--permission-mode', values['permission-mode']?.replace(/^manual$/, 'default'), MODES),
+    allow: rulesIn(values.allowedTools),
+    deny: rulesIn(values.disallowedTools),
+    format: oneOf('--output-format', values['output-format'], OUTPUT_FORMATS) ?? 'text',
+    maxTurns: positive('--max-turns', values['max-turns']),
+    maxBudgetUsd: positive('--max-budget-usd', values['max-budget-usd']),
+    trust: values.trust ?? false,
+    help: values.help ?? false,
+    version: values.version ?? false,
+  };
+}
+
+function oneOf<T extends string>(flag: string, value: string | undefined, allowed: readonly T[]): T | undefined {
+  const found = allowed.find((each) => each === value);
+  if (value !== undefined && !found) throw new Error(`${flag} takes one of ${allowed.join(', ')}, not "${value}".`);
+  return found;
+}
+
+function positive(flag: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (!(Number(value) > 0)) throw new Error(`${flag} takes a number above 0, not "${value}".`);
+  return Number(value);
+}
+
+/** Commas and spaces separate rules, except inside a rule's parentheses. */
+function rulesIn(lists: string[] = []): string[] {
+  return lists.flatMap((each) => each.match(/[^\s,(]+(?:\(.*?\)(?=\s*,|\s+[A-Zm]\w*(?:[(\s,]|$)|\s*$)|\(.*)?/gs) ?? []);
+}

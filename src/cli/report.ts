@@ -1,0 +1,103 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Conversation } from '../extension/core/conversation';
+import { clip } from '../extension/core/text/clip';
+import { subjectOf } from '../extension/view/subject';
+import type { Entry, EntryOf } from '../protocol/entries';
+import type { ToolCall } from '../protocol/wire';
+import type { Options } from './options';
+
+/** Follows a run: progress to stderr, and the result to stdout in the chosen format. */
+export class Report {
+  readonly #conversation: Conversation;
+  readonly #format: Options['format'];
+  readonly #startedAt = Date.now();
+  readonly #calls = new Map<string, ToolCall>();
+  readonly #denied: { tool: string; input: unknown }[] = [];
+  readonly #usage = { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
+  #turns = 0;
+  #text = '';
+  #goesOn = false;
+  #end: EntryOf<'end'> | undefined;
+
+  constructor(conversation: Conversation, format: Options['format']) {
+    this.#conversation = conversation;
+    this.#format = format;
+    conversation.log.listen({
+      entry: (entry) => this.#take(entry),
+      live(event) {
+        if (event.type === 'waiting' && event.text) progress(event.text);
+      },
+    });
+  }
+
+  /** Prints the result, and returns whether the run succeeded. */
+  finish(): boolean {
+    const succeeded = this.#end?.outcome === 'done';
+    const error = succeeded ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
+    if (error) progress(`reins: ${error}`);
+    if (this.#format === 'text') {
+      if (succeeded) print(process.stdout.isTTY ? inert(this.#text) : this.#text);
+    } else {
+      print(
+        JSON.stringify({
+          type: 'result',
+          is_error: !succeeded,
+          result: error ?? this.#text,
+          session_id: this.#conversation.store.id,
+          num_turns: this.#turns,
+          duration_ms: Date.now() - this.#startedAt,
+          usage: this.#usage,
+          permission_denials: this.#denied,
+        }),
+      );
+    }
+    return succeeded;
+  }
+
+  #take(entry: Entry): void {
+    if (this.#format === 'stream-json') print(JSON.stringify(entry));
+    if (entry.type === 'end') this.#end = entry;
+    else if (entry.type === 'notice') progress(entry.notice.text);
+    else if (entry.type === 'reply') this.#takeReply(entry);
+    else if (entry.type === 'result') {
+      const call = this.#calls.get(entry.call);
+      if (!call) return;
+      this.#calls.delete(call.id);
+      if (entry.status === 'denied') this.#denied.push({ tool: call.name, input: call.input });
+      const outcome = [
+        entry.status === 'done' ? '' : entry.status,
+        entry.view?.summary,
+        entry.status === 'denied' && entry.view?.detail,
+      ];
+      const subject = clip(subjectOf(call).subject.replaceAll(/\s+/g, ' '), 120);
+      progress([`  ${call.name} ${subject}`.trimEnd(), ...outcome].filter(Boolean).join(' · '));
+    }
+  }
+
+  #takeReply({ reply }: EntryOf<'reply'>): void {
+    this.#turns++;
+    for (const key of Object.keys(this.#usage) as (keyof typeof reply.usage)[])
+      this.#usage[key] += reply.usage[key] ?? 0;
+    for (const block of reply.content) if (block.type === 'tool_use') this.#calls.set(block.id, block);
+    // A reply that was cut or paused goes on in the next one.
+    const text =
+      (this.#goesOn ? this.#text : '') +
+      reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    this.#goesOn = !this.#calls.size && (reply.stop === 'max_tokens' || reply.stop === 'pause_turn');
+    if (this.#calls.size && text.trim()) progress(text.trim());
+    this.#text = text;
+  }
+}
+
+function print(line: string): void {
+  process.stdout.write(`${line}\n`);
+}
+
+export function progress(line: string): void {
+  process.stderr.write(`${inert(line)}\n`);
+}
+
+/** Text from the model or a file must not drive the terminal. */
+function inert(text: string): string {
+  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
+}

@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { defineConfig } from 'vitest/config';
+
+/** Prompts are imported as text, as in the build. */
+const markdownAsText = {
+  name: 'markdown-as-text',
+  load: (id) => (id.endsWith('.md') ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))}` : undefined),
+};
+
+const project = (test) => ({ plugins: [markdownAsText], test });
+
+export default defineConfig({
+  test: {
+    projects: [
+      project({
+        name: 'unit',
+        include: ['test/**/*.test.mjs'],
+        exclude: ['test/editor/**'],
+        testTimeout: 60_000,
+        hookTimeout: 60_000,
+        expect: { poll: { timeout: 20_000, interval: 10 } },
+      }),
+      // One editor at a time, after everything else: each needs two cores to itself.
+      project({
+        name: 'editor',
+        include: ['test/editor/**/*.test.mjs'],
+        fileParallelism: false,
+        sequence: { groupOrder: 1 },
+        testTimeout: 180_000,
+        hookTimeout: 240_000,
+        expect: { poll: { timeout: 30_000, interval: 100 } },
+      }),
+    ],
+  },
+});
