@@ -9,17 +9,26 @@ import { codeServerEntry } from './install-code-server.mjs';
 import { profileFlags } from './profile.mjs';
 import { SetupError } from './run.mjs';
 
+function commandFor(profile) {
+  return [codeServerEntry, ...profileFlags(profile), '--config', path.join(profile, 'code-server.yaml')];
+}
+
+export async function installExtension({ profile, vsix, env }) {
+  await promisify(execFile)(process.execPath, [...commandFor(profile), '--install-extension', vsix, '--force'], {
+    env,
+  });
+}
+
 /**
  * Installs `vsix` into a profile and serves that editor on a free loopback port.
  * Resolves to `{ url, log(), exited, stop() }`.
  */
 export async function startCodeServer({ profile, vsix, env, flags }) {
-  const command = [codeServerEntry, ...profileFlags(profile), '--config', path.join(profile, 'code-server.yaml')];
-  await promisify(execFile)(process.execPath, [...command, '--install-extension', vsix, '--force'], { env });
+  await installExtension({ profile, vsix, env });
 
   // A Unix socket's path has room for about 100 bytes, which a profile inside a checkout may pass.
   const socket = path.join(os.tmpdir(), `reins-${randomBytes(6).toString('hex')}.sock`);
-  command.push('--session-socket', socket);
+  const command = [...commandFor(profile), '--session-socket', socket];
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--ignore-last-opened'];
   const server = spawn(process.execPath, [...command, '--bind-addr', '127.0.0.1:0', ...quiet, ...flags], {
     env,
