@@ -33,7 +33,9 @@ function markWords({ removed, added }: HunkPreview): { removed: Piece[][]; added
     for (const change of changes.filter((it) => !it[other])) {
       change.value.split('\n').forEach((text, index) => {
         if (index > 0) lines.push([]);
-        if (text) lines.at(-1)!.push({ text, changed: change.added || change.removed });
+        // The indent after an inserted line break is the old line's own.
+        const changed = (change.added || change.removed) && (index === 0 || text.trim() !== '');
+        if (text) lines.at(-1)!.push({ text, changed });
       });
     }
     return lines;

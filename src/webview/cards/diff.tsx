@@ -9,12 +9,18 @@ const SIGNS = { context: '', removed: '−', added: '+' };
 
 const count = (amount: number, noun: string) => `${amount.toLocaleString('en')} more ${noun}${amount === 1 ? '' : 's'}`;
 
+/** A wrapped line goes on below its own indent, as far as a narrow panel can afford. */
+function hangingIndent(pieces: DiffLine['pieces']): CSSProperties {
+  const spaces = /^ {0,4}/.exec(pieces[0]?.text ?? '')![0].length;
+  return { paddingLeft: `${spaces}ch`, textIndent: `-${spaces}ch` };
+}
+
 const Lines = memo(({ lines }: { lines: DiffLine[] }) =>
   lines.map(({ kind, number, pieces }, index) => (
     <div key={index} className={`diff-line ${kind}`}>
       <span className="diff-number">{number}</span>
       <span className="diff-sign">{SIGNS[kind]}</span>
-      <span className="diff-text">
+      <span className="diff-text" style={hangingIndent(pieces)}>
         {pieces.map(({ text, changed }, at) =>
           changed ? (
             <mark key={at}>

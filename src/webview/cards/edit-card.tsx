@@ -67,9 +67,12 @@ export function EditCard({ card, diff }: { card: Card; diff: DiffPreview }) {
         <Button
           look="quiet"
           icon="diff-single"
-          label="Review in Editor"
+          aria-label="Review in Editor"
+          title="Review in Editor"
           onClick={() => post({ type: 'review', proposal })}
-        />
+        >
+          <span className="roomy">Review</span>
+        </Button>
         <Button
           look="quiet"
           icon="edit"

@@ -72,9 +72,11 @@ function Offers({ card, offers }: { card: Card; offers: Offer[] }) {
   );
 }
 
+export const noteKey = (proposal: number) => `note:${proposal}`;
+
 /** The note that goes with a Reject, of the whole card or of one hunk. */
 export function useNote(card: Card) {
-  const [text, setText] = useKept(`note:${card.proposal}`, '');
+  const [text, setText] = useKept(noteKey(card.proposal), '');
   const reject = (hunks?: number[]) => {
     answer(card, { kind: 'reject', ...(hunks && { hunks }), ...(text.trim() && { note: text.trim() }) });
     if (hunks) setText('');

@@ -27,10 +27,10 @@ export function Activity() {
       {status !== 'idle' && <Icon name={status === 'working' ? 'loading' : 'bell'} spin={status === 'working'} />}
       <span role="status">{paused?.text ?? { idle: '', working: 'Working…', waiting: 'Waiting for you' }[status]}</span>
       {paused?.until !== undefined && (
-        <>
+        <span className="line retry">
           <Countdown until={paused.until} />
           <Button onClick={() => post({ type: 'retryNow' })}>Retry Now</Button>
-        </>
+        </span>
       )}
     </div>
   );

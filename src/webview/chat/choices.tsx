@@ -1,4 +1,6 @@
 import type { Mode } from '../../protocol/approvals';
+import type { Choices } from '../../protocol/entries';
+import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
 import { Button } from '../ui/controls';
@@ -13,6 +15,11 @@ export const MODE_TEXTS: Record<Mode, { label: string; description: string }> = 
   bypassPermissions: { label: 'Bypass permissions', description: 'Everything runs unasked. Deny rules still hold.' },
 };
 
+function choose(choices: Partial<Choices>) {
+  post({ type: 'choose', choices });
+  wantsCursor.set(true);
+}
+
 export function ModePicker() {
   const { mode } = usePanel('choices');
   return (
@@ -21,7 +28,7 @@ export function ModePicker() {
       className={mode === 'bypassPermissions' ? 'caution' : ''}
       value={mode}
       options={usePanel('modes').map((id) => ({ id, ...MODE_TEXTS[id] }))}
-      onPick={(picked) => post({ type: 'choose', choices: { mode: picked } })}
+      onPick={(picked) => choose({ mode: picked })}
     />
   );
 }
@@ -34,7 +41,7 @@ export function ModelPicker() {
       name="Model"
       value={model}
       options={models.some(({ id }) => id === model) ? models : [{ id: model, label: model }, ...models]}
-      onPick={(picked) => post({ type: 'choose', choices: { model: picked } })}
+      onPick={(picked) => choose({ model: picked })}
     />
   );
 }

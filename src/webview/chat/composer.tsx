@@ -16,6 +16,9 @@ export function Composer() {
   const box = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
   const sendable = text.trim() !== '' || attachments.length > 0;
 
+  // A box that starts with text has its caret in front of it.
+  useEffect(() => box.current?.setSelectionRange(box.current.value.length, box.current.value.length), []);
+
   useEffect(() => {
     if (!takeCursor) return;
     box.current?.focus();

@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'react';
 import { Virtuoso, type Components } from 'react-virtuoso';
 import { useCell } from '../state/cell';
 import { store } from '../state/panel';
@@ -8,18 +9,33 @@ import { RowView } from './row';
 
 /** The list numbers its rows downward from here as earlier ones arrive, and needs the numbers to stay positive. */
 const FIRST_INDEX = 100_000_000;
-const END = { index: 'LAST', align: 'end' } as const;
+const OVERSCAN_PX = 600;
+
+/** For when the loaded rows are too few to scroll. It keeps its height after the last load, so that nothing jumps. */
+function Earlier() {
+  const more = useCell(store.list, (list) => list.earlier > 0);
+  const loaded = useCell(store.list, (list) => list.prepended > 0);
+  if (!more && !loaded) return null;
+  return (
+    <div className="earlier">
+      {more && (
+        <Button look="quiet" onClick={store.loadEarlier}>
+          Show Earlier
+        </Button>
+      )}
+    </div>
+  );
+}
 
 const components: Components<Slot> = {
+  Header: Earlier,
   List: ({ context: _context, ...props }) => <div {...props} className="rows" />,
 };
 const rowKey = (_: number, slot: Slot) => slot.id;
 const rowContent = (_: number, slot: Slot) => <RowView slot={slot} />;
 
 function WayBack() {
-  const away = !useCell(following);
   const waiting = useCell(store.cards, (cards) => cards.length > 0);
-  if (!away) return null;
   return (
     <Button
       className="way-back"
@@ -35,6 +51,14 @@ function WayBack() {
 export function Transcript() {
   const { slots, prepended } = useCell(store.list);
   const scrollerRef = useFollowEnd();
+  const away = !useCell(following);
+  const [firstDrawn, setFirstDrawn] = useState<number>();
+  const first = FIRST_INDEX - prepended;
+
+  useEffect(() => {
+    if (away && firstDrawn === first) store.loadEarlier();
+  }, [away, firstDrawn, first]);
+
   return (
     <div className="transcript">
       <Virtuoso
@@ -45,14 +69,14 @@ export function Transcript() {
         components={components}
         computeItemKey={rowKey}
         itemContent={rowContent}
-        firstItemIndex={FIRST_INDEX - prepended}
-        initialTopMostItemIndex={END}
+        firstItemIndex={first}
         defaultItemHeight={40}
-        increaseViewportBy={600}
-        startReached={store.loadEarlier}
+        // Earlier rows that are drawn out of sight would move the text being read once their real heights are known.
+        increaseViewportBy={{ top: away ? 0 : OVERSCAN_PX, bottom: OVERSCAN_PX }}
+        rangeChanged={({ startIndex }) => setFirstDrawn(startIndex)}
         scrollerRef={scrollerRef}
       />
-      <WayBack />
+      {away && <WayBack />}
     </div>
   );
 }

@@ -36,7 +36,7 @@ function Fact({ good, icon, title, detail }: { good: boolean; icon: string; titl
 function TryCommand() {
   const [command, setCommand] = useState('');
   const tried = useCell(store.tried);
-  const ask = () => command.trim() && post({ type: 'tryCommand', command });
+  const ask = () => command.trim() && post({ type: 'tryCommand', command: command.trim() });
   return (
     <section>
       <h2>Try a command</h2>
@@ -54,7 +54,7 @@ function TryCommand() {
         </Button>
       </div>
       <div role="status" className="trial">
-        {tried?.command === command ? (
+        {tried?.command === command.trim() ? (
           <>
             <Verdict verdict={tried.decision.verdict} />
             <Reasons decision={tried.decision} />

@@ -24,9 +24,9 @@ interface RowList {
   slots: readonly Slot[];
   /** How many rows the host holds before these. */
   earlier: number;
-  /** How many rows were put in front since the last reset. */
+  /** How many rows were put in front in this generation. */
   prepended: number;
-  /** Rises with each reset. */
+  /** Rises with each reset that starts at another row. After any other, the scroll position and the focus stay. */
   generation: number;
 }
 
@@ -100,7 +100,11 @@ export function createStore(post: (message: PanelMessage) => void) {
         serial = message.serial;
         loadingEarlier = false;
         const slots = message.rows.map((row) => adopt(row, before.get(row.id)?.kept));
-        list.set({ slots, earlier: message.earlier, prepended: 0, generation: list.get().generation + 1 });
+        const { slots: old, prepended, generation } = list.get();
+        const start = old.findIndex((slot) => slot.id === slots[0]?.id);
+        const place =
+          start < 0 ? { prepended: 0, generation: generation + 1 } : { prepended: prepended - start, generation };
+        list.set({ slots, earlier: message.earlier, ...place });
         collectCards();
         return state.set(message.state);
       }
@@ -126,6 +130,7 @@ export function createStore(post: (message: PanelMessage) => void) {
         return collectCards();
       }
       case 'permissions':
+        tried.set(null); // judged by the rules as they were
         return permissions.set(message.report);
       case 'tried':
         return tried.set(message);

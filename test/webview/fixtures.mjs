@@ -1,0 +1,67 @@
+export const STATE = {
+  screen: 'chat',
+  status: 'idle',
+  pause: null,
+  todos: [],
+  queue: [],
+  setup: { checking: false, error: null, baseUrl: '', canCancel: false },
+  choices: { mode: 'default', model: 'claude-opus-5-6' },
+  models: [
+    { id: 'claude-opus-5-6', label: 'Opus 5.6' },
+    { id: 'claude-haiku-5-5', label: 'Haiku 5.5' },
+  ],
+  modes: ['default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'],
+  roots: ['/code/bank'],
+  sandbox: { on: true, detail: '' },
+};
+
+export const put = (row) => ({ op: 'put', row });
+export const text = (id, body = id, streaming = false) => ({ kind: 'text', id, text: body, streaming });
+export const texts = (from, to) => Array.from({ length: to - from }, (_, index) => text(`row ${from + index}`));
+export const tool = (id, fields) => ({
+  kind: 'tool',
+  id,
+  tool: 'Bash',
+  subject: 'npm test',
+  status: 'running',
+  text: '',
+  ...fields,
+});
+
+export const card = (proposal, request, decision, verdicts = {}) => ({
+  kind: 'card',
+  id: `card ${proposal}`,
+  card: { proposal, request, decision: { verdict: 'ask', by: 'default', reason: '', ...decision }, verdicts },
+});
+
+export const commandCard = (proposal, request, decision) =>
+  card(proposal, { kind: 'command', command: 'npm test', cwd: '/code/bank', sandboxed: true, ...request }, decision);
+
+export const HUNKS = [
+  {
+    line: 8,
+    above: ['  deposit(amount) {'],
+    removed: ['    this.balance -= amount;'],
+    added: ['    assertPositive(amount);', '    this.balance += amount;'],
+    below: ['  }'],
+  },
+  {
+    line: 14,
+    above: ['  withdraw(amount) {'],
+    removed: ['    if (amount >= this.balance) throw new Error("Insufficient funds");'],
+    added: ['    if (amount > this.balance) throw new Error("Insufficient funds");'],
+    below: ['    this.balance -= amount;'],
+  },
+];
+
+export const DIFF = {
+  path: '/code/bank/src/account.js',
+  created: false,
+  added: 3,
+  removed: 2,
+  hunks: HUNKS,
+  hunkCount: 2,
+};
+
+export const editCard = (proposal, diff, verdicts) =>
+  card(proposal, { kind: 'edit', draft: 'draft', diff: { ...DIFF, ...diff } }, {}, verdicts);
