@@ -54,7 +54,7 @@ export const HUNKS = [
   },
 ];
 
-export const DIFF = {
+const DIFF = {
   path: '/code/bank/src/account.js',
   created: false,
   added: 3,

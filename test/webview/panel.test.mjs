@@ -1,8 +1,6 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { card, commandCard, editCard, HUNKS, put, text, texts, tool } from './fixtures.mjs';
 import { launchPanels } from './panel-page.mjs';
-
-vi.setConfig({ testTimeout: 60_000, hookTimeout: 120_000 });
 
 let panels, panel, page;
 beforeAll(async () => (panels = await launchPanels()));
@@ -15,7 +13,6 @@ afterEach(async () => {
 
 const button = (name) => page.getByRole('button', { name, exact: true });
 const box = (name) => page.getByRole('textbox', { name, exact: true });
-const eventually = (read) => expect.poll(read, { timeout: 20_000 });
 const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
 const answers = async () => (await panel.posted()).map(({ proposal, answer }) => [proposal, answer]);
 const settled = () => button('Accept').last().click({ trial: true });
@@ -40,7 +37,7 @@ describe('composer', () => {
     await panel.send({ type: 'compose', attachment, text: 'Fix this' });
     expect(await page.locator('#root').innerHTML()).toBe('');
     await panel.reset();
-    await eventually(focused).toBe('Message');
+    await expect.poll(focused).toBe('Message');
     await page.keyboard.type('!');
     await page.keyboard.press('Enter');
     expect(await panel.posted()).toEqual([{ type: 'send', text: 'Fix this!', attachments: [attachment] }]);
@@ -124,10 +121,9 @@ describe('text from the model', () => {
     await panel.update([{ op: 'append', id: 'a', text: '\nreturn */\nreturn 1;' }]);
     const colours = () =>
       page.locator('pre [style]', { hasText: 'return' }).evaluateAll((all) => all.map((each) => each.style.color));
-    await eventually(colours).toEqual([
-      'var(--vscode-descriptionForeground)',
-      'var(--vscode-debugTokenExpression-name)',
-    ]);
+    await expect
+      .poll(colours)
+      .toEqual(['var(--vscode-descriptionForeground)', 'var(--vscode-debugTokenExpression-name)']);
     await button('Copy').click();
     await button('Copied').waitFor();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('/*\n\nreturn */\nreturn 1;');
@@ -135,7 +131,7 @@ describe('text from the model', () => {
 
   test('Markdown nested past the stack is shown as text', async () => {
     await panel.reset([text('a', `${'>'.repeat(20_000)} deep`), text('after')]);
-    await eventually(() => inView('after')).toBe(true);
+    await expect.poll(() => inView('after')).toBe(true);
     expect(await page.locator('.row').first().innerText()).toMatch(/> deep$/);
     expect(panel.faults.splice(0).join()).toContain('call stack');
   });
@@ -146,7 +142,7 @@ describe('conversation', () => {
     await panel.reset([...texts(0, 2000), text('reply', 'start', true)]);
     const grow = (last) => panel.update([{ op: 'append', id: 'reply', text: `${'\n\nline'.repeat(40)} ${last}` }]);
     await grow('first');
-    await eventually(() => inView('first')).toBe(true);
+    await expect.poll(() => inView('first')).toBe(true);
     expect(await page.locator('.row').count()).toBeLessThan(100);
     await wheel(-300);
     await button('Latest').waitFor();
@@ -155,36 +151,36 @@ describe('conversation', () => {
     await page.getByText('line second').waitFor();
     expect(await inView('second')).toBe(false);
     await button('Latest').click();
-    await eventually(() => inView('third')).toBe(true);
+    await expect.poll(() => inView('third')).toBe(true);
   });
 
   test('opens at the end of rows of very different heights, and lets the keyboard leave it', async () => {
     const rows = texts(0, 200).map(({ id }, index) => text(id, `${'line\n\n'.repeat((index * 7) % 40)}${id}`));
     await panel.reset(rows);
-    await eventually(() => inView('row 199')).toBe(true);
+    await expect.poll(() => inView('row 199')).toBe(true);
     await panel.update([put(editCard(1)), put(text('last'))]);
-    await eventually(() => inView('last')).toBe(true);
+    await expect.poll(() => inView('last')).toBe(true);
     await page.getByRole('region', { name: 'Conversation' }).press('Home');
     await button('Waiting for you').waitFor();
-    await eventually(() => inView('last')).toBe(false);
+    await expect.poll(() => inView('last')).toBe(false);
   });
 
   test('loads earlier rows at the top without moving what is being read', async () => {
     await panel.reset(texts(100, 200), {}, 100);
-    await eventually(() => inView('row 199')).toBe(true);
+    await expect.poll(() => inView('row 199')).toBe(true);
     expect(await panel.posted()).toEqual([]);
     await wheel(-100_000);
-    await eventually(panel.posted).toEqual([{ type: 'loadEarlier', before: 'row 100' }]);
-    await eventually(() => inView('row 100')).toBe(true);
+    await expect.poll(panel.posted).toEqual([{ type: 'loadEarlier', before: 'row 100' }]);
+    await expect.poll(() => inView('row 100')).toBe(true);
     await panel.send({ type: 'earlier', rows: texts(0, 100), earlier: 0 });
-    await eventually(() => page.locator('.scroller').evaluate((list) => list.scrollTop)).toBeGreaterThan(2000);
-    await eventually(() => inView('row 103')).toBe(true);
+    await expect.poll(() => page.locator('.scroller').evaluate((list) => list.scrollTop)).toBeGreaterThan(2000);
+    await expect.poll(() => inView('row 103')).toBe(true);
   });
 
   test('a running command shows its last lines, and unfolds to all of them', async () => {
     await panel.reset([tool('run', { text: '1\n2\n3\n4\n5\n' })]);
     await panel.update([{ op: 'append', id: 'run', text: '\u001B[32m6\u001B[0m\r\n10%\r99%' }]);
-    await eventually(() => page.locator('.output').innerText()).toBe('3\n4\n5\n6\n99%');
+    await expect.poll(() => page.locator('.output').innerText()).toBe('3\n4\n5\n6\n99%');
     await button('Bash npm test').click();
     expect(await page.locator('.output').allInnerTexts()).toEqual(['npm test', '1\n2\n3\n4\n5\n6\n99%']);
   });
@@ -277,6 +273,12 @@ describe('cards', () => {
     ]);
   });
 
+  test('a very long diff is cut, and says so', async () => {
+    const hunks = Array.from({ length: 50 }, () => ({ ...HUNKS[0], added: Array(199).fill('line') }));
+    await panel.reset([editCard(1, { hunks, hunkCount: 50 })]);
+    expect(await page.getByRole('group').innerText()).toMatch(/47 more hunks not shown.*leaves lines out/s);
+  });
+
   test('a command can be granted, run in a terminal or changed', async () => {
     const grant = { scope: 'always', kind: 'rule', values: ['Bash(npm test:*)'] };
     await panel.reset([commandCard(1, {}, { offers: [{ label: 'Always allow', grant }] })]);
@@ -301,7 +303,7 @@ describe('cards', () => {
     ]);
     const spelled = async () =>
       (await page.locator('#root').textContent()).split('aU+202EbU+200BU+001BU+000D').length - 1;
-    await eventually(spelled).toBe(10);
+    await expect.poll(spelled).toBe(10);
   });
 
   test('questions take an option, several, or words', async () => {
@@ -342,7 +344,7 @@ describe('screens', () => {
       command: 'git push',
       decision: { verdict: 'deny', by: 'rule', reason: 'A rule.' },
     });
-    await eventually(() => page.getByRole('status').textContent()).toBe('DenyA rule.');
+    await expect.poll(() => page.getByRole('status').textContent()).toBe('DenyA rule.');
     await box('Command to try').fill('git status');
     expect(await page.getByRole('status').textContent()).not.toContain('Deny');
   });

@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from 'diff';
-import type { HunkPreview } from '../../protocol/approvals';
+import type { DiffPreview, HunkPreview } from '../../protocol/approvals';
 
 export interface Piece {
   text: string;
@@ -17,6 +17,18 @@ export interface DiffLine {
 const MAX_CHANGED_WORDS = 200;
 /** The share of the shorter side that must be unchanged for word marks to help. */
 const MIN_COMMON = 0.4;
+
+/** A diff is one row, drawn all at once. No hunk starts past this many changed lines. */
+const MAX_LINES = 500;
+
+export function shownHunks({ hunks }: DiffPreview): HunkPreview[] {
+  let lines = 0;
+  return hunks.filter(({ removed, added }) => {
+    const fits = lines < MAX_LINES;
+    lines += removed.length + added.length;
+    return fits;
+  });
+}
 
 const unmarked = (lines: string[]) => lines.map((text) => [{ text, changed: false }]);
 

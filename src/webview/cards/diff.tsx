@@ -3,7 +3,7 @@ import { memo, useMemo, type CSSProperties, type ReactNode } from 'react';
 import type { DiffPreview } from '../../protocol/approvals';
 import type { Card } from '../../protocol/panel';
 import { Visible } from '../ui/visible';
-import { diffLines, type DiffLine } from './diff-lines';
+import { diffLines, shownHunks, type DiffLine } from './diff-lines';
 
 const SIGNS = { context: '', removed: '−', added: '+' };
 
@@ -50,7 +50,7 @@ interface Props {
 }
 
 export function Diff({ diff, verdicts, hunkHead }: Props) {
-  const hunks = useMemo(() => diffLines(diff.hunks), [diff]);
+  const hunks = useMemo(() => diffLines(shownHunks(diff)), [diff]);
   const numbers = hunks.flatMap(({ lines, below }) => [...lines, ...below].map((line) => line.number ?? 0));
   const digits = String(numbers.reduce((a, b) => Math.max(a, b), 0)).length;
   const unseen = diff.hunkCount - hunks.length;

@@ -7,6 +7,7 @@ import { shortPath } from '../ui/paths';
 import { Visible } from '../ui/visible';
 import { AnswerButton } from './answer-button';
 import { Diff, DiffCounts } from './diff';
+import { shownHunks } from './diff-lines';
 import { answer, Approval, Frame, useNote } from './frame';
 
 export function EditCard({ card, diff }: { card: Card; diff: DiffPreview }) {
@@ -14,7 +15,7 @@ export function EditCard({ card, diff }: { card: Card; diff: DiffPreview }) {
   const note = useNote(card);
   const path = shortPath(diff.path, usePanel('roots'));
   const verb = diff.created ? 'Create' : 'Edit';
-  const partial = diff.hunkCount > diff.hunks.length || diff.hunks.some((hunk) => hunk.omitted);
+  const partial = diff.hunkCount > shownHunks(diff).length || diff.hunks.some((hunk) => hunk.omitted);
 
   const hunkHead = (index: number) => (
     <div className="hunk-head">
