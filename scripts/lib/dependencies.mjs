@@ -19,5 +19,13 @@ export async function installDependencies() {
     throw new SetupError('node_modules is out of date, and it is a link. Run `npm ci` where it points.');
   }
   say('Installing dependencies');
-  await npm(['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
+  await npm([
+    'ci',
+    '--global=false',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ]);
 }
