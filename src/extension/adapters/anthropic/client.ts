@@ -1,5 +1,6 @@
 import type * as Sdk from '@anthropic-ai/sdk';
 import { type ModelClient, ModelError, type ModelTraits } from '../../core/model';
+import { leanFetch } from '../network/fetch';
 import { explain } from './faults';
 import { KNOWN_MODELS, SMALL_MODEL, traitsOf } from './models';
 import { ReplyBuilder } from './reply-builder';
@@ -45,6 +46,7 @@ export function anthropicClient({ baseUrl, apiKey }: Connection): AnthropicClien
         authToken: null,
         maxRetries: 0,
         streamIdleTimeout: IDLE_TIMEOUT_MS,
+        fetch: leanFetch(() => Promise.resolve({})),
         openTelemetry: false,
         logLevel: 'off',
       }),
