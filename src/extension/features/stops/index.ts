@@ -2,6 +2,7 @@ import { Halt } from '../../core/errors';
 import type { Feature } from '../../core/feature';
 import type { Fold } from '../../core/log';
 import { transcript } from '../../core/transcript';
+import { checkRepeats } from './repeats';
 
 const MAX_UNFINISHED_IN_A_ROW = 4;
 
@@ -19,9 +20,21 @@ const unfinishedInARow: Fold<number> = {
   },
 };
 
+/** A call that the output limit cut cannot be continued, so the rest of the turn gets the model's highest limit. */
+const wasCut: Fold<boolean> = {
+  initial: () => false,
+  reduce: (cut, entry) =>
+    entry.type === 'reply' ? cut || entry.reply.stop === 'max_tokens' : cut && entry.type !== 'end',
+};
+
 /** What follows a reply that did not end in the ordinary way. */
 export function stopsFeature(): Feature {
   return {
+    async aroundModel(next, agent) {
+      if (!agent.fold(wasCut)) return next();
+      const { maxTokensCeiling } = await agent.conversation.model.traits(agent.choices.model);
+      return next({ maxTokens: maxTokensCeiling });
+    },
     afterStep({ stop, stopDetail }, agent) {
       if (stop === 'refusal') {
         throw new Halt(
@@ -30,6 +43,7 @@ export function stopsFeature(): Feature {
       }
       if (stop === 'model_context_window_exceeded')
         throw new Halt("The conversation fills the model's context window.", 'newChat');
+      checkRepeats(agent);
       const nudge = UNFINISHED[stop];
       if (!nudge) return;
       if (agent.fold(unfinishedInARow) >= MAX_UNFINISHED_IN_A_ROW) {

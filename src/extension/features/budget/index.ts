@@ -1,0 +1,129 @@
+import type { Costs } from '../../../protocol/usage';
+import type { Agent } from '../../core/agent';
+import type { Facts } from '../../../protocol/entries';
+import { Halt, unlessStopped } from '../../core/errors';
+import type { Feature } from '../../core/feature';
+import { type Fold, defineFact } from '../../core/log';
+import { count } from '../../core/text/clip';
+import { type Ledger, capPassed, ledgerAt, spendingBetween, spendingUpTo } from './ledger';
+import { type Prices, dollars, priceOf } from './prices';
+
+export interface BudgetOptions {
+  /** Read before each call, since the person may change them at any time. */
+  caps(): { turns?: number; usd?: number };
+  prices(): Prices;
+}
+
+export interface Budget extends Feature {
+  costs(agent: Agent): Costs;
+}
+
+interface Limit {
+  title: string;
+  subject: string;
+  /** What accepting does. */
+  offer: string;
+  /** How to go on from the command line. */
+  advice: string;
+  accepted: Facts;
+}
+
+/** The model that the person lets run although the spending cap cannot count it. */
+const uncounted = defineFact<string>('uncounted');
+
+/** Counts what all of a conversation's agents and side calls spend, and holds them at the caps. */
+export function budgetFeature(options: BudgetOptions): Budget {
+  let priced: { key: string; fold: Fold<Ledger> } | undefined;
+  /** One question serves every agent that meets the cap. */
+  let asking: Promise<void> | undefined;
+
+  function ledgerOf({ conversation: { log, store } }: Agent): Ledger {
+    const prices = options.prices();
+    const key = JSON.stringify(prices);
+    if (priced?.key !== key) priced = { key, fold: ledgerAt(prices, store.entries.at(-1)?.id ?? 0) };
+    return log.all.fold(priced.fold);
+  }
+
+  function limitReached(agent: Agent): Limit | undefined {
+    const { turns, usd } = options.caps();
+    if (!turns && !usd) return undefined;
+    const { attended, log, store } = agent.conversation;
+    const { now, turnsFrom, usdFrom, opened } = ledgerOf(agent);
+    const resume = `To go on: reins -p "continue" --resume ${store.id}`;
+    const calls = now.calls - turnsFrom.calls;
+    if (turns && calls >= turns) {
+      return {
+        title: 'Turn cap reached',
+        subject: `The model has been called ${count(calls, 'time')}, and the turn cap is ${turns}.`,
+        offer: `Accept to allow ${turns} more.`,
+        advice: `${resume} --max-turns ${turns}`,
+        accepted: capPassed.with('turns'),
+      };
+    }
+    // A command line's cap is for that run.
+    const spent = now.usd - (attended ? usdFrom : opened).usd;
+    if (usd && spent >= usd) {
+      return {
+        title: 'Spending cap reached',
+        subject: `${attended ? `This conversation has cost ${dollars(now.usd)}` : `This run has cost ${dollars(spent)}`}, and the spending cap is ${dollars(usd)}.`,
+        offer: `Accept to allow ${dollars(usd)} more.`,
+        advice: `${resume} --max-budget-usd ${usd}`,
+        accepted: capPassed.with('usd'),
+      };
+    }
+    const { model } = agent.choices;
+    if (usd && !priceOf(model, options.prices()) && !(attended && log.all.fold(uncounted.latest) === model)) {
+      return {
+        title: 'Unknown price',
+        subject: `The price of ${model} is not known, so the spending cap cannot count it.`,
+        offer: 'Accept to use it anyway, or add it under "prices" in your settings.json.',
+        advice: 'Add it under "prices" in your settings.json, or use --max-turns in place of --max-budget-usd.',
+        accepted: uncounted.with(model),
+      };
+    }
+    return undefined;
+  }
+
+  async function hold(agent: Agent, signal: AbortSignal): Promise<void> {
+    for (let limit; (limit = limitReached(agent));) {
+      if (!agent.conversation.attended) throw new Halt(`${limit.subject} ${limit.advice}`);
+      asking ??= ask(limit, agent, signal).finally(() => (asking = undefined));
+      await unlessStopped(asking, signal);
+    }
+    if (!asking) closeLeftQuestion(agent);
+  }
+
+  return {
+    beforeAside: hold,
+    async aroundModel(next, agent, signal) {
+      await hold(agent, signal);
+      return next();
+    },
+    costs(agent) {
+      const { now, turnBegan } = ledgerOf(agent);
+      return { turn: spendingBetween(turnBegan, now), conversation: spendingUpTo(now) };
+    },
+  };
+}
+
+async function ask({ title, subject, offer, accepted }: Limit, agent: Agent, signal: AbortSignal): Promise<void> {
+  const answer = await agent.conversation.approvals.ask(
+    agent,
+    {
+      calls: [],
+      request: { kind: 'access', title, subject },
+      decision: { verdict: 'ask', by: 'default', reason: offer },
+    },
+    signal,
+  );
+  if (answer.kind !== 'accept') throw new Halt(`Stopped. ${subject}`, 'continue');
+  agent.record({ type: 'facts' }, accepted);
+}
+
+/** A question from before a reload has no point once the cap has been raised. */
+function closeLeftQuestion(agent: Agent): void {
+  for (const { id, agent: asker, proposal } of agent.conversation.approvals.pending) {
+    if (asker !== agent.id || proposal.calls.length) continue;
+    agent.record({ type: 'answer', proposal: id, answer: { kind: 'accept' }, by: 'default', closed: true });
+  }
+}

@@ -1,0 +1,47 @@
+import type { Usage } from '../../../protocol/wire';
+
+/** Dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  /** By default a tenth of `input`. */
+  cacheRead?: number;
+  /** By default a quarter more than `input`. */
+  cacheWrite?: number;
+  /** A call whose prompt has more than `tokens` costs `factor` times as much. */
+  above?: { tokens: number; factor: number };
+}
+
+export type Prices = Record<string, Price>;
+
+/** List prices as of January 2027. No API reports them. */
+const LIST_PRICES: Prices = {
+  'claude-fable-5-2': { input: 8, output: 40, cacheRead: 0.2 },
+  'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-opus-5-5': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-sonnet-5-6': { input: 2, output: 10, cacheRead: 0.1 },
+  'claude-haiku-5-5': { input: 0.1, output: 0.5, cacheRead: 0.01, above: { tokens: 100_000, factor: 5 } },
+};
+
+/** What clouds and gateways put around a model's id: a region or vendor in front, a date or version behind. */
+const AFFIXES = /^.*[./](?=claude-)|[-@]\d{8}|-v\d+(:\d+)?$/g;
+
+export function priceOf(model: string, overrides: Prices): Price | undefined {
+  const known = new Map(Object.entries({ ...LIST_PRICES, ...overrides }));
+  return known.get(model) ?? known.get(model.replaceAll(AFFIXES, ''));
+}
+
+export function costOf(usage: Usage, price: Price): number {
+  const { input, output, cacheRead = input / 10, cacheWrite = input * 1.25, above } = price;
+  const read = usage.cache_read_input_tokens ?? 0;
+  const written = usage.cache_creation_input_tokens ?? 0;
+  const factor = above && usage.input_tokens + read + written > above.tokens ? above.factor : 1;
+  return (
+    (factor * (usage.input_tokens * input + read * cacheRead + written * cacheWrite + usage.output_tokens * output)) /
+    1e6
+  );
+}
+
+export function dollars(usd: number): string {
+  return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
+}
