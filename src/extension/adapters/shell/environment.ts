@@ -1,0 +1,42 @@
+const MODEL_KEYS =
+  /^(ANTHROPIC_(\w+_)?(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_OAUTH_TOKEN)$/i;
+
+/** The editor's own plumbing, and what would make each shell run a file or a prompt that nobody approved. */
+const UNWANTED = /^(ELECTRON_RUN_AS_NODE|VSCODE_\w+|BASH_ENV|ENV|SHELLOPTS|BASHOPTS|CDPATH|\w+_ASKPASS|GPG_TTY)$/i;
+
+/** A local server's key can be any word, and a short one turns up in innocent values. */
+const SHORTEST_DISTINCT_KEY = 12;
+
+/** Nobody can type, so whatever would wait for a person fails or goes on at once. */
+const UNATTENDED = {
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  SYSTEMD_PAGER: 'cat',
+  AWS_PAGER: '',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  // Keeps the message that git proposes, so that a merge or `rebase --continue` can finish.
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  GCM_INTERACTIVE: 'never',
+  GH_PROMPT_DISABLED: '1',
+  SSH_ASKPASS_REQUIRE: 'never',
+  PIP_NO_INPUT: '1',
+  DEBIAN_FRONTEND: 'noninteractive',
+  // Otherwise `git status` rewrites the index, and so does not only read.
+  GIT_OPTIONAL_LOCKS: '0',
+  PYTHONUNBUFFERED: '1',
+  TERM: 'dumb',
+};
+
+export function commandEnvironment(inherited: NodeJS.ProcessEnv, credentials: string[]): Record<string, string> {
+  const holdsKey = (value: string) =>
+    credentials.some((key) => (key.length < SHORTEST_DISTINCT_KEY ? key && value === key : value.includes(key)));
+  const kept = Object.entries(inherited).flatMap(([name, value]) =>
+    value === undefined || MODEL_KEYS.test(name) || UNWANTED.test(name) || holdsKey(value) ? [] : [[name, value]],
+  );
+  return { ...Object.fromEntries(kept), ...UNATTENDED };
+}

@@ -1,0 +1,92 @@
+import { type Budget, Digest } from './digest';
+import { MaskedLines } from './lines';
+import { SideFile } from './side-file';
+
+/** Up to `whole` characters reach the model as they are. */
+const STYLES = {
+  /** Builds and tests, where most lines say nothing. */
+  noisy: { whole: 4000, folds: true, budget: { start: 1200, failures: 4000, end: 2400, line: 600 } },
+  /** Commands that are run to see their output, such as `git diff`. */
+  wanted: { whole: 30_000, folds: false, budget: { start: 16_000, failures: 0, end: 4000, line: 4000 } },
+} satisfies Record<string, { whole: number; folds: boolean; budget: Budget }>;
+
+const LIVE_INTERVAL_MS = 50;
+const LIVE_LENGTH = 4000;
+
+export interface CaptureOptions {
+  style: keyof typeof STYLES;
+  /** Made only when something is left out of a result. */
+  file: string;
+  mask(text: string): string;
+  live?(text: string): void;
+}
+
+/** Takes in a command's output and gives the model what it needs of it. */
+export class Capture {
+  readonly #options: CaptureOptions;
+  readonly #lines: MaskedLines;
+  readonly #file: SideFile;
+  #unread = '';
+  #digest: Digest | undefined;
+  #linesRead = 0;
+  /** What has not gone to the file, for as long as there is no need for one. */
+  #unsaved: string | undefined = '';
+  #live = '';
+  #liveTimer: NodeJS.Timeout | undefined;
+
+  constructor(options: CaptureOptions) {
+    this.#options = options;
+    this.#lines = new MaskedLines((text) => options.mask(text));
+    this.#file = new SideFile(options.file);
+  }
+
+  write(chunk: Buffer): void {
+    this.#add(this.#lines.write(chunk));
+  }
+
+  close(): void {
+    this.#add(this.#lines.end());
+    clearTimeout(this.#liveTimer);
+    this.#file.close();
+  }
+
+  /** What has come since the last time. */
+  take(): string {
+    const digest = this.#digest?.finish();
+    const unread = this.#unread;
+    this.#digest = undefined;
+    this.#unread = '';
+    this.#linesRead = digest?.lines ?? this.#linesRead + unread.split('\n').length - 1;
+    if (digest) return `${digest.text}\n[${this.#file.pointer}]`;
+    return (STYLES[this.#options.style].folds ? unread.replaceAll(/^[^\n]*\r(?=[^\r\n])/gm, '') : unread).trimEnd();
+  }
+
+  #add(text: string): void {
+    if (!text) return;
+    const { whole, folds, budget } = STYLES[this.#options.style];
+    this.#show(text);
+    if (this.#unsaved === undefined) this.#file.write(text);
+    else if ((this.#unsaved += text).length > whole) {
+      this.#file.write(this.#unsaved);
+      this.#unsaved = undefined;
+    }
+    if (this.#digest) this.#digest.write(text);
+    else if ((this.#unread += text).length > whole) {
+      this.#digest = new Digest(budget, folds, this.#linesRead);
+      this.#digest.write(this.#unread);
+      this.#unread = '';
+    }
+  }
+
+  /** A flood is shown as samples, since nobody could read more. */
+  #show(text: string): void {
+    if (!this.#options.live) return;
+    this.#live += text;
+    if (this.#live.length > LIVE_LENGTH) this.#live = `…\n${this.#live.slice(-LIVE_LENGTH).replace(/^.*\n(?=.)/, '')}`;
+    this.#liveTimer ??= setTimeout(() => {
+      this.#options.live?.(this.#live);
+      this.#live = '';
+      this.#liveTimer = undefined;
+    }, LIVE_INTERVAL_MS);
+  }
+}

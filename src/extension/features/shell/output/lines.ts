@@ -1,0 +1,48 @@
+import { StringDecoder } from 'node:string_decoder';
+import { stripVTControlCharacters } from 'node:util';
+
+/** Text is held back for the end of its line, or of its key block, up to this length. */
+const LONGEST_HELD = 128 * 1024;
+/** Longer than any secret that fits on a line. */
+const MARGIN = 8 * 1024;
+
+/** Turns bytes into text without colour codes and secrets. It hands on whole lines, so that no secret is split. */
+export class MaskedLines {
+  readonly #decoder = new StringDecoder('utf8');
+  readonly #mask: (text: string) => string;
+  #held = '';
+
+  constructor(mask: (text: string) => string) {
+    this.#mask = mask;
+  }
+
+  write(chunk: Buffer): string {
+    const text = this.#held + this.#decoder.write(chunk);
+    let cut = text.lastIndexOf('\n') + 1;
+    const opened = text.lastIndexOf('-----BEGIN ', cut);
+    if (opened >= 0 && !text.slice(opened, cut).includes('-----END ') && text.length - opened < LONGEST_HELD / 2) {
+      cut = text.lastIndexOf('\n', opened) + 1;
+    }
+    if (text.length - cut > LONGEST_HELD) cut = this.#cutInsideLine(text);
+    this.#held = text.slice(cut);
+    return this.#clean(text.slice(0, cut));
+  }
+
+  end(): string {
+    return this.#clean(this.#held + this.#decoder.end());
+  }
+
+  /** A place where masking the two sides gives the same as masking across it. */
+  #cutInsideLine(text: string): number {
+    let cut = text.length - MARGIN;
+    for (; cut > text.length / 2; cut -= MARGIN - 1) {
+      const [left, right] = [text.slice(cut - MARGIN, cut), text.slice(cut, cut + MARGIN)];
+      if (this.#clean(left) + this.#clean(right) === this.#clean(left + right)) break;
+    }
+    return cut;
+  }
+
+  #clean(text: string): string {
+    return text && this.#mask(stripVTControlCharacters(text).replaceAll('\0', '␀'));
+  }
+}
