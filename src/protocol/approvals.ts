@@ -40,6 +40,8 @@ export interface HunkPreview {
   below: string[];
   /** Changed lines of this hunk that the preview leaves out. */
   omitted?: number;
+  /** A changed line is too long to show whole. */
+  clipped?: true;
 }
 
 export interface DiffPreview {

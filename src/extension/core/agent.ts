@@ -15,6 +15,8 @@ import type { Roots } from './paths';
 import { type Tool, definitionOf } from './tool';
 import { transcript } from './transcript';
 
+type Work = (agent: Agent, signal: AbortSignal) => Promise<void>;
+
 /** One participant in a conversation, with its own branch of the log, inbox and workspace. */
 export class Agent {
   readonly id: string;
@@ -114,7 +116,13 @@ export class Agent {
   /** Starts a turn. A running turn picks up the inbox by itself; one that is stopping is followed by another. */
   wake(): void {
     if (this.#turn) this.#turn.again = this.#turn.stop.signal.aborted;
-    else this.#begin(new AbortController());
+    else this.#begin(new AbortController(), runTurn);
+  }
+
+  /** Runs work that needs no reply, such as a compaction, as a turn of its own. */
+  perform(work: Work): void {
+    if (this.#turn) throw new Error('The agent is still working.');
+    this.#begin(new AbortController(), work);
   }
 
   stop(): void {
@@ -127,24 +135,24 @@ export class Agent {
   abandonTurn(notice?: Notice): void {
     const stop = new AbortController();
     stop.abort();
-    this.#begin(stop, notice);
+    this.#begin(stop, runTurn, notice);
   }
 
   async idle(): Promise<void> {
     while (this.#turn) await this.#turn.done;
   }
 
-  #begin(stop: AbortController, notice?: Notice): void {
+  #begin(stop: AbortController, work: Work, notice?: Notice): void {
     setMaxListeners(0, stop.signal);
     // Deferred, so that the turn counts as running before its first entry is seen.
-    const done = Promise.resolve().then(() => this.#run(stop.signal, notice));
+    const done = Promise.resolve().then(() => this.#run(work, stop.signal, notice));
     this.#turn = { stop, done, again: false };
   }
 
-  async #run(signal: AbortSignal, notice?: Notice): Promise<void> {
+  async #run(work: Work, signal: AbortSignal, notice?: Notice): Promise<void> {
     let end: Event = { type: 'end', outcome: 'done' };
     try {
-      await runTurn(this, signal);
+      await work(this, signal);
       signal.throwIfAborted();
     } catch (error) {
       const remedy = error instanceof Halt ? error.remedy : 'continue';

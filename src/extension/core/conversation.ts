@@ -32,7 +32,8 @@ const chosen: Fold<Partial<Choices>> = {
 
 const turnIsOpen: Fold<boolean> = {
   initial: () => false,
-  reduce: (open, { type }) => type === 'input' || type === 'reply' || (open && type !== 'end' && type !== 'rewind'),
+  reduce: (open, { type }) =>
+    ['input', 'reply', 'proposal'].includes(type) || (open && type !== 'end' && type !== 'rewind'),
 };
 
 /** What a host drives: commands go in here, and everything that happens comes out of `log`. */

@@ -31,6 +31,7 @@ export function previewOf(
       added: show(added),
       below: show(lines.slice(end, shownUpTo)),
       ...(omitted > 0 && { omitted }),
+      ...([...removed, ...added].some((line) => line.length > MAX_LINE_LENGTH) && { clipped: true }),
     };
   });
   return { path, created: before === null, ...lineCounts(hunks), hunks: previews, hunkCount: hunks.length };
