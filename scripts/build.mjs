@@ -1,5 +1,5 @@
 // Writes dist/. With --dev, bundles keep their names and get source maps.
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { rgPath } from '@vscode/ripgrep';
@@ -43,7 +43,7 @@ async function buildNode() {
   const shared = { ...node, outdir: 'dist', plugins: [splitLazyPackages] };
   await Promise.all([
     build({ ...shared, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
-    existsSync('src/extension/editor') &&
+
       build({ ...shared, entryPoints: { extension: 'src/extension/editor/activate.ts' }, external: ['vscode'] }),
     build({ ...shared, entryPoints: Object.fromEntries(programs) }),
   ]);

@@ -26,9 +26,11 @@ export interface ToolRow {
 }
 
 export type Row =
-  | { kind: 'user'; id: string; text: string; attachments: Omit<Attachment, 'text'>[] }
+  | { kind: 'user'; id: string; entry: number; text: string; attachments: Omit<Attachment, 'text'>[] }
   | { kind: 'text' | 'thinking'; id: string; text: string; streaming: boolean }
   | ToolRow
+  /** A compaction: what the model now knows of the rows above. */
+  | { kind: 'summary'; id: string; text: string }
   /** Stands at the end of the list until it is answered, and is then removed. */
   | { kind: 'card'; id: string; card: Card }
   | { kind: 'notice'; id: string; notice: Notice };

@@ -1,0 +1,50 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { Mode } from '../../protocol/approvals';
+import type { Choices } from '../../protocol/entries';
+import { DEFAULT_MODEL } from '../adapters/anthropic/models';
+import { findRipgrep } from '../adapters/ripgrep';
+import { commandEnvironment } from '../adapters/shell/environment';
+import { reinsHome } from '../adapters/store/project';
+import { type Roots, realPath } from '../core/paths';
+import type { Host } from '../host';
+import type { ModelConnection } from './connection';
+import { editorFiles } from './editor-files';
+import { terminalEnvironment } from './environment';
+import { editorTerminal } from './terminal';
+
+/** The model and effort that were last picked, which new chats start with. */
+export const LAST_CHOICES = 'reins.choices';
+
+export function workspaceRoots(): Roots | undefined {
+  const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === 'file') ?? [];
+  const [first, ...others] = new Set(folders.map(({ uri }) => realPath(uri.fsPath)));
+  return first ? [first, ...others] : undefined;
+}
+
+export function editorHost(context: vscode.ExtensionContext, connection: ModelConnection, roots: Roots): Host {
+  const setting = <T>(name: string) => vscode.workspace.getConfiguration('reins').get<T>(name) || undefined;
+  const dist = join(context.extensionPath, 'dist');
+  const editorsRipgrep = ['node_modules', 'node_modules.asar.unpacked'].map((name) => join(vscode.env.appRoot, name, '@vscode/ripgrep/bin'));
+  const environment = () => terminalEnvironment(roots[0]);
+  return {
+    roots,
+    home: reinsHome(process.env),
+    userHome: homedir(),
+    dist,
+    ripgrep: findRipgrep(dist, editorsRipgrep),
+    model: connection.model,
+    files: editorFiles,
+    defaults: { model: DEFAULT_MODEL, ...context.globalState.get<Partial<Choices>>(LAST_CHOICES), mode: setting<Mode>('defaultMode') },
+    attended: true,
+    trusted: () => vscode.workspace.isTrusted,
+    rules: { allow: [], deny: [] },
+    credentials: () => connection.credentials,
+    environment,
+    terminal: editorTerminal(async () => commandEnvironment(await environment(), connection.credentials)),
+    get caps() {
+      return { turns: setting<number>('turnCap'), usd: setting<number>('spendingCap') };
+    },
+  };
+}
