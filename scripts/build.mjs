@@ -44,7 +44,7 @@ async function buildNode() {
   await Promise.all([
     build({ ...shared, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
 
-      build({ ...shared, entryPoints: { extension: 'src/extension/editor/activate.ts' }, external: ['vscode'] }),
+    build({ ...shared, entryPoints: { extension: 'src/extension/editor/activate.ts' }, external: ['vscode'] }),
     build({ ...shared, entryPoints: Object.fromEntries(programs) }),
   ]);
   await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' });

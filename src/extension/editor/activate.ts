@@ -10,7 +10,9 @@ let running: Reins | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const reins = (running = new Reins(context));
   context.subscriptions.push(
-    vscode.window.registerWebviewViewProvider(CHAT_VIEW, reins.view, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.window.registerWebviewViewProvider(CHAT_VIEW, reins.view, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
     vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, fixWithReins, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),

@@ -18,7 +18,12 @@ export class ChatView implements vscode.WebviewViewProvider {
   /** Set while a loaded panel listens. */
   channel: Channel | undefined;
 
-  constructor(extension: vscode.Uri, source: PanelSource, handle: (message: PanelMessage) => unknown, started: Promise<void>) {
+  constructor(
+    extension: vscode.Uri,
+    source: PanelSource,
+    handle: (message: PanelMessage) => unknown,
+    started: Promise<void>,
+  ) {
     this.#extension = extension;
     this.#source = source;
     this.#handle = handle;
@@ -31,7 +36,9 @@ export class ChatView implements vscode.WebviewViewProvider {
       this.channel?.dispose();
       this.#view = this.channel = undefined;
     });
-    view.webview.onDidReceiveMessage((message: PanelMessage) => this.#started.then(() => this.#receive(message)).catch(report));
+    view.webview.onDidReceiveMessage((message: PanelMessage) =>
+      this.#started.then(() => this.#receive(message)).catch(report),
+    );
     loadPanel(view.webview, this.#extension);
   }
 

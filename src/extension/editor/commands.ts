@@ -21,20 +21,32 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
     await reins.view.compose({ attachment, text });
   }
   return [
-    command('reins.newChat', showing(() => reins.remedy('newChat'))),
+    command(
+      'reins.newChat',
+      showing(() => reins.remedy('newChat')),
+    ),
     command('reins.focusChat', () => reins.view.compose()),
-    command('reins.connect', showing(() => reins.showPage('welcome'))),
+    command(
+      'reins.connect',
+      showing(() => reins.showPage('welcome')),
+    ),
     command('reins.disconnect', () => reins.connection.forget()),
-    command('reins.permissions', showing(() => reins.remedy('permissions'))),
+    command(
+      'reins.permissions',
+      showing(() => reins.remedy('permissions')),
+    ),
     command('reins.stop', () => reins.sessions.current?.conversation.lead.stop()),
     command('reins.askAboutSelection', () => {
       const editor = vscode.window.activeTextEditor;
       return editor ? share(attachmentOf(editor.document, editor.selection)) : reins.view.compose();
     }),
-    command('reins.fixProblems', (document: vscode.TextDocument, problems: [vscode.Diagnostic, ...vscode.Diagnostic[]]) => {
-      const listed = problems.map(({ range, message }) => `Line ${range.start.line + 1}: ${message}`);
-      return share(aroundProblem(document, problems[0]), ['Fix this problem.', ...listed].join('\n'));
-    }),
+    command(
+      'reins.fixProblems',
+      (document: vscode.TextDocument, problems: [vscode.Diagnostic, ...vscode.Diagnostic[]]) => {
+        const listed = problems.map(({ range, message }) => `Line ${range.start.line + 1}: ${message}`);
+        return share(aroundProblem(document, problems[0]), ['Fix this problem.', ...listed].join('\n'));
+      },
+    ),
     command('reins.commentOnHunk', (uri: vscode.Uri, index: number) => {
       const review = reins.inline.at(uri)?.review;
       const hunk = review?.hunks[index];
@@ -47,13 +59,19 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
 
 /** Title buttons pass their document; from the palette or a shortcut it is the active one. */
 export function reviewCommands({ inline, proposals }: Reins): vscode.Disposable[] {
-  const decideFile = (yes: boolean) => (uri = activeUri()) => (inline.at(uri)?.review ?? proposals.drafts.at(uri))?.decide(yes);
+  const decideFile =
+    (yes: boolean) =>
+    (uri = activeUri()) =>
+      (inline.at(uri)?.review ?? proposals.drafts.at(uri))?.decide(yes);
 
   /** The undecided hunks of the active review, and the cursor's line. */
   function atCursor() {
     const editor = vscode.window.activeTextEditor;
     const shown = inline.at(editor?.document.uri);
-    return editor && shown && { editor, review: shown.review, places: shown.layout.places, line: editor.selection.active.line };
+    return (
+      editor &&
+      shown && { editor, review: shown.review, places: shown.layout.places, line: editor.selection.active.line }
+    );
   }
   const decideHunk = (yes: boolean) => () => {
     const { review, places, line = 0 } = atCursor() ?? {};
@@ -78,6 +96,9 @@ export function reviewCommands({ inline, proposals }: Reins): vscode.Disposable[
     command('reins.rejectHunk', decideHunk(false)),
     command('reins.nextChange', move(true)),
     command('reins.previousChange', move(false)),
-    command('reins.editProposal', (uri: vscode.Uri | undefined = activeUri()) => uri && proposals.drafts.show(uri.query)),
+    command(
+      'reins.editProposal',
+      (uri: vscode.Uri | undefined = activeUri()) => uri && proposals.drafts.show(uri.query),
+    ),
   ];
 }

@@ -39,7 +39,12 @@ export class ModelConnection {
 
   get form(): PanelState['setup'] {
     const baseUrl = this.#connection?.baseUrl ?? '';
-    return { checking: this.#checking, error: this.#error, baseUrl: baseUrl === DEFAULT_BASE_URL ? '' : baseUrl, canCancel: this.ready };
+    return {
+      checking: this.#checking,
+      error: this.#error,
+      baseUrl: baseUrl === DEFAULT_BASE_URL ? '' : baseUrl,
+      canCancel: this.ready,
+    };
   }
 
   /** What the person entered comes before the environment. */
@@ -47,8 +52,11 @@ export class ModelConnection {
     try {
       const stored = await this.#secrets.get(SECRET);
       const { ANTHROPIC_API_KEY = '', ANTHROPIC_BASE_URL = '' } = process.env;
-      this.#connection = stored ? (JSON.parse(stored) as Connection) : connectionOf(ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL);
-      this.#client = this.#connection?.apiKey || stored ? this.#connection && anthropicClient(this.#connection) : undefined;
+      this.#connection = stored
+        ? (JSON.parse(stored) as Connection)
+        : connectionOf(ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL);
+      this.#client =
+        this.#connection?.apiKey || stored ? this.#connection && anthropicClient(this.#connection) : undefined;
     } catch (error) {
       this.#error = messageOf(error);
     }

@@ -19,7 +19,12 @@ export const editorFiles: Files = {
   async read(path) {
     const document = unsavedDocuments().get(path);
     if (!document) return diskFiles.read(path);
-    return { text: document.getText(), encoding: document.encoding.replace(/^utf8.*/, 'utf-8'), bom: false, unsaved: true };
+    return {
+      text: document.getText(),
+      encoding: document.encoding.replace(/^utf8.*/, 'utf-8'),
+      bom: false,
+      unsaved: true,
+    };
   },
 
   check: (path, text, over) => diskFiles.check(path, text, over),
@@ -34,7 +39,11 @@ export const editorFiles: Files = {
       if (merged === undefined) break;
       const edit = new vscode.WorkspaceEdit();
       for (const { at, removed, added } of diffTexts(current, merged)) {
-        edit.replace(document.uri, document.validateRange(new vscode.Range(at, 0, at + removed.length, 0)), added.join(''));
+        edit.replace(
+          document.uri,
+          document.validateRange(new vscode.Range(at, 0, at + removed.length, 0)),
+          added.join(''),
+        );
       }
       if (await vscode.workspace.applyEdit(edit)) return;
     }

@@ -26,7 +26,9 @@ export function workspaceRoots(): Roots | undefined {
 export function editorHost(context: vscode.ExtensionContext, connection: ModelConnection, roots: Roots): Host {
   const setting = <T>(name: string) => vscode.workspace.getConfiguration('reins').get<T>(name) || undefined;
   const dist = join(context.extensionPath, 'dist');
-  const editorsRipgrep = ['node_modules', 'node_modules.asar.unpacked'].map((name) => join(vscode.env.appRoot, name, '@vscode/ripgrep/bin'));
+  const editorsRipgrep = ['node_modules', 'node_modules.asar.unpacked'].map((name) =>
+    join(vscode.env.appRoot, name, '@vscode/ripgrep/bin'),
+  );
   const environment = () => terminalEnvironment(roots[0]);
   return {
     roots,
@@ -36,7 +38,11 @@ export function editorHost(context: vscode.ExtensionContext, connection: ModelCo
     ripgrep: findRipgrep(dist, editorsRipgrep),
     model: connection.model,
     files: editorFiles,
-    defaults: { model: DEFAULT_MODEL, ...context.globalState.get<Partial<Choices>>(LAST_CHOICES), mode: setting<Mode>('defaultMode') },
+    defaults: {
+      model: DEFAULT_MODEL,
+      ...context.globalState.get<Partial<Choices>>(LAST_CHOICES),
+      mode: setting<Mode>('defaultMode'),
+    },
     attended: true,
     trusted: () => vscode.workspace.isTrusted,
     rules: { allow: [], deny: [] },

@@ -19,10 +19,14 @@ export async function terminalEnvironment(root: string): Promise<NodeJS.ProcessE
   const [login, python] = await Promise.all([loginEnvironment, pythonInterpreter(root)]);
   const env = Object.fromEntries(Object.entries(login).filter(([name]) => !/^(VSCODE_|ELECTRON_)/.test(name)));
   const expand = (value: string) =>
-    value.replaceAll('${workspaceFolder}', () => root).replaceAll(/\$\{env:(\w+)\}/g, (_, name: string) => login[name] ?? '');
+    value
+      .replaceAll('${workspaceFolder}', () => root)
+      .replaceAll(/\$\{env:(\w+)\}/g, (_, name: string) => login[name] ?? '');
 
   const section = vscode.workspace.getConfiguration('terminal.integrated.env');
-  for (const [name, value] of Object.entries(section.get<Record<string, string | null>>(PLATFORMS[process.platform] ?? 'linux') ?? {})) {
+  for (const [name, value] of Object.entries(
+    section.get<Record<string, string | null>>(PLATFORMS[process.platform] ?? 'linux') ?? {},
+  )) {
     if (value === null) delete env[name];
     else env[name] = expand(value);
   }

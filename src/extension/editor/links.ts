@@ -5,7 +5,11 @@ import * as vscode from 'vscode';
 /** Opens a file that the chat names. A bare name that is in no root's top folder is looked for below them. */
 export async function openFile(written: string, line: number | undefined, roots: readonly string[]): Promise<void> {
   const path = roots.map((root) => resolve(root, written)).find(existsSync);
-  if (!path) return vscode.commands.executeCommand('workbench.action.quickOpen', written.replace(/^\W+/, '') + (line ? `:${line}` : ''));
+  if (!path)
+    return vscode.commands.executeCommand(
+      'workbench.action.quickOpen',
+      written.replace(/^\W+/, '') + (line ? `:${line}` : ''),
+    );
   const uri = vscode.Uri.file(path);
   if (statSync(path).isDirectory()) return vscode.commands.executeCommand('revealInExplorer', uri);
   const selection = line && line > 0 ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;

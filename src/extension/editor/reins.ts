@@ -106,7 +106,8 @@ export class Reins {
       case 'answer':
         return this.proposals.answer(message.proposal, message.answer);
       case 'answerEdits':
-        for (const id of message.proposals) await this.proposals.answer(id, { kind: message.accept ? 'accept' : 'reject' });
+        for (const id of message.proposals)
+          await this.proposals.answer(id, { kind: message.accept ? 'accept' : 'reject' });
         return;
       case 'review':
         return this.proposals.show(message.proposal, message);

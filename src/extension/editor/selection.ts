@@ -10,7 +10,8 @@ const CONTEXT_LINES = 3;
 export function attachmentOf(document: vscode.TextDocument, range: vscode.Range): Attachment {
   const { start, end } = range;
   const text = range.isEmpty ? document.lineAt(start.line).text : document.getText(range);
-  if (text.length > MAX_MESSAGE_LENGTH) throw new Error(`The selection is over ${MAX_MESSAGE_LENGTH} characters. Select less, or name the file.`);
+  if (text.length > MAX_MESSAGE_LENGTH)
+    throw new Error(`The selection is over ${MAX_MESSAGE_LENGTH} characters. Select less, or name the file.`);
   // A selection of whole lines ends at the start of the next one.
   const lastLine = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
   const path = document.isUntitled ? document.uri.path : realPath(document.uri.fsPath);
@@ -18,7 +19,12 @@ export function attachmentOf(document: vscode.TextDocument, range: vscode.Range)
 }
 
 export function aroundProblem(document: vscode.TextDocument, { range }: vscode.Diagnostic): Attachment {
-  const lines = new vscode.Range(Math.max(0, range.start.line - CONTEXT_LINES), 0, range.end.line + CONTEXT_LINES + 1, 0);
+  const lines = new vscode.Range(
+    Math.max(0, range.start.line - CONTEXT_LINES),
+    0,
+    range.end.line + CONTEXT_LINES + 1,
+    0,
+  );
   return attachmentOf(document, document.validateRange(lines));
 }
 
@@ -29,7 +35,13 @@ export async function mayShare({ path }: Attachment, agent: Agent): Promise<bool
   if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
   if (verdict === 'allow' || (by !== 'rule' && !warnings?.length)) return true;
   const detail = [reason, ...(warnings ?? [])].join('\n');
-  return (await vscode.window.showWarningMessage(`Share this part of ${name} with the model?`, { modal: true, detail }, 'Share')) === 'Share';
+  return (
+    (await vscode.window.showWarningMessage(
+      `Share this part of ${name} with the model?`,
+      { modal: true, detail },
+      'Share',
+    )) === 'Share'
+  );
 }
 
 export const fixWithReins: vscode.CodeActionProvider = {

@@ -118,7 +118,8 @@ export class Sessions {
 
   #closeIfDone(session: OpenSession): void {
     const { conversation } = session;
-    if (session === this.current || conversation.lead.running || this.#open.get(conversation.store.id) !== session) return;
+    if (session === this.current || conversation.lead.running || this.#open.get(conversation.store.id) !== session)
+      return;
     this.#open.delete(conversation.store.id);
     void conversation.close();
   }

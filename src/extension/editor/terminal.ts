@@ -9,7 +9,10 @@ const MAX_OUTPUT_BYTES = 1024 * 1024;
 
 /** The command arrives in a variable, so it is never spliced into a line. */
 const ARGUMENTS = {
-  bash: ['-c', 'printf "$ %s\\n" "$REINS_COMMAND"; (eval "$REINS_COMMAND") 2>&1 | tee "$REINS_OUTPUT"; exit "${PIPESTATUS[0]}"'],
+  bash: [
+    '-c',
+    'printf "$ %s\\n" "$REINS_COMMAND"; (eval "$REINS_COMMAND") 2>&1 | tee "$REINS_OUTPUT"; exit "${PIPESTATUS[0]}"',
+  ],
   powershell: [
     '-NoLogo',
     '-Command',

@@ -52,7 +52,8 @@ export class Channel {
     if (!this.#loaded.has(id)) return;
     if (patch.op === 'remove') this.#loaded.delete(id);
     const last = this.#patches.at(-1);
-    if (patch.op === 'append' && last?.op === 'append' && last.id === id) last.text = (last.text + patch.text).slice(-MAX_APPEND_LENGTH);
+    if (patch.op === 'append' && last?.op === 'append' && last.id === id)
+      last.text = (last.text + patch.text).slice(-MAX_APPEND_LENGTH);
     else this.#patches.push({ ...patch });
     this.#schedule();
   }

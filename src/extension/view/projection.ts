@@ -25,10 +25,12 @@ export class Projection {
 
   take(entry: Entry): void {
     const id = `e${entry.id}`;
-    if (entry.type === 'input' && entry.input.shown) this.rows.put({ kind: 'user', id, entry: entry.id, ...entry.input.shown });
+    if (entry.type === 'input' && entry.input.shown)
+      this.rows.put({ kind: 'user', id, entry: entry.id, ...entry.input.shown });
     else if (entry.type === 'reply') this.#takeReply(entry);
     else if (entry.type === 'started') this.#updateCall(entry.call, { status: 'running' });
-    else if (entry.type === 'decision' && entry.decision.verdict === 'allow') this.#updateCall(entry.call, { status: 'running' });
+    else if (entry.type === 'decision' && entry.decision.verdict === 'allow')
+      this.#updateCall(entry.call, { status: 'running' });
     else if (entry.type === 'result') this.#takeResult(entry);
     else if (entry.type === 'notice') this.rows.put({ kind: 'notice', id, notice: entry.notice });
     else if (entry.type === 'compaction') this.rows.put({ kind: 'summary', id, text: entry.summary });
@@ -44,7 +46,8 @@ export class Projection {
     if (event.type === 'block') {
       const id = event.kind === 'call' ? `c${event.id}` : `s${++this.#liveRows}`;
       this.#streaming.set(event.index, { id, kind: event.kind });
-      if (event.kind === 'call') this.rows.put({ kind: 'tool', id, tool: event.name, subject: '', status: 'pending', text: '' });
+      if (event.kind === 'call')
+        this.rows.put({ kind: 'tool', id, tool: event.name, subject: '', status: 'pending', text: '' });
     } else if (event.type === 'delta') {
       const { id, kind } = this.#streaming.get(event.index) ?? {};
       if (!id || (kind !== 'text' && kind !== 'thinking')) return;
@@ -83,7 +86,8 @@ export class Projection {
       } else if (block.type === 'text' || block.type === 'thinking') {
         const text = block.type === 'text' ? block.text : block.thinking;
         if (!text.trim()) continue;
-        const id = this.#claim((each) => each.kind === block.type && Boolean(this.rows.get(each.id))) ?? `e${entry}.${index}`;
+        const id =
+          this.#claim((each) => each.kind === block.type && Boolean(this.rows.get(each.id))) ?? `e${entry}.${index}`;
         this.rows.put({ kind: block.type, id, text, streaming: false });
       }
     }

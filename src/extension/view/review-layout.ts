@@ -31,7 +31,8 @@ export function layOut(title: string, before: string, hunks: Hunk[], verdicts: V
   const places: HunkPlace[] = [];
   let number = 0;
   const add = (kind: ReviewLine['kind'], some: string[]) => {
-    for (const line of some) lines.push({ kind, text: visible(withoutEnd(line)), number: kind === 'added' ? undefined : ++number });
+    for (const line of some)
+      lines.push({ kind, text: visible(withoutEnd(line)), number: kind === 'added' ? undefined : ++number });
   };
   let next = 0;
   for (const [index, { at, removed, added }] of hunks.entries()) {

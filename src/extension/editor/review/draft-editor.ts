@@ -37,7 +37,10 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
       known.review = review;
       return;
     }
-    const text = applyHunks(review.before, review.hunks.filter((_, index) => review.verdicts[index] !== 'rejected'));
+    const text = applyHunks(
+      review.before,
+      review.hunks.filter((_, index) => review.verdicts[index] !== 'rejected'),
+    );
     const same = known?.text === text;
     this.#drafts.set(review.key, { review, text, changedAt: same ? known.changedAt : Date.now() });
     if (known && !same) this.#changed.fire([{ type: vscode.FileChangeType.Changed, uri: uriOf(review) }]);
@@ -46,7 +49,8 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   async retain(keys: Set<string>): Promise<void> {
     const isOver = (uri: vscode.Uri) => uri.scheme === DRAFT_SCHEME && !keys.has(uri.query);
     // Closing an unsaved tab would ask a question.
-    for (const document of vscode.workspace.textDocuments) if (document.isDirty && isOver(document.uri)) await document.save();
+    for (const document of vscode.workspace.textDocuments)
+      if (document.isDirty && isOver(document.uri)) await document.save();
     await closeTabs(tabsWhere(isOver));
     for (const key of this.#drafts.keys()) if (!keys.has(key)) this.#drafts.delete(key);
   }
@@ -60,7 +64,9 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
     if (!review) return;
     const uri = uriOf(review);
     const title = `${basename(review.path)} (edit proposal)`;
-    await vscode.commands.executeCommand('vscode.diff', uri.with({ fragment: ORIGINAL }), uri, title, { preview: false });
+    await vscode.commands.executeCommand('vscode.diff', uri.with({ fragment: ORIGINAL }), uri, title, {
+      preview: false,
+    });
   }
 
   /** Saves what the person has typed into a proposal, and returns whether there was any. */
@@ -72,7 +78,13 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
 
   stat(uri: vscode.Uri): vscode.FileStat {
     const permissions = uri.fragment === ORIGINAL ? vscode.FilePermission.Readonly : undefined;
-    return { type: vscode.FileType.File, ctime: 0, mtime: this.#drafts.get(uri.query)?.changedAt ?? 0, size: 0, permissions };
+    return {
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime: this.#drafts.get(uri.query)?.changedAt ?? 0,
+      size: 0,
+      permissions,
+    };
   }
 
   /** The mark makes the editor read and write UTF-8, whatever its default encoding is. */

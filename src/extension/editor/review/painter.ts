@@ -55,13 +55,23 @@ export class Painter implements vscode.Disposable {
 
     const styles = this.#styles;
     const lines = (start: number, end: number) => (start < end ? [new vscode.Range(start, 0, end - 1, 0)] : []);
-    editor.setDecorations(styles.removed, layout.places.flatMap(({ start, middle }) => lines(start, middle)));
-    editor.setDecorations(styles.added, layout.places.flatMap(({ middle, end }) => lines(middle, end)));
+    editor.setDecorations(
+      styles.removed,
+      layout.places.flatMap(({ start, middle }) => lines(start, middle)),
+    );
+    editor.setDecorations(
+      styles.added,
+      layout.places.flatMap(({ middle, end }) => lines(middle, end)),
+    );
     editor.setDecorations(styles.title, [editor.document.lineAt(0).range]);
 
-    const words = layout.places.filter(({ start, end }) => end > from && start < to).flatMap((place) => changedWords(layout, place));
+    const words = layout.places
+      .filter(({ start, end }) => end > from && start < to)
+      .flatMap((place) => changedWords(layout, place));
     for (const kind of ['removed', 'added'] as const) {
-      const ranges = words.filter((word) => word.kind === kind).map((word) => new vscode.Range(word.line, word.from, word.line, word.to));
+      const ranges = words
+        .filter((word) => word.kind === kind)
+        .map((word) => new vscode.Range(word.line, word.from, word.line, word.to));
       editor.setDecorations(styles[`${kind}Words`], ranges);
     }
 
@@ -69,7 +79,9 @@ export class Painter implements vscode.Disposable {
     const width = String(layout.lines.length).length + 1;
     const numbers = layout.lines.slice(first, to).map(({ kind, number = '' }, offset) => ({
       range: new vscode.Range(first + offset, 0, first + offset, 0),
-      renderOptions: { before: { contentText: `${String(number).padStart(width)} ${SIGNS[kind]}`.replaceAll(' ', '\u00A0') } },
+      renderOptions: {
+        before: { contentText: `${String(number).padStart(width)} ${SIGNS[kind]}`.replaceAll(' ', '\u00A0') },
+      },
     }));
     editor.setDecorations(styles.numbers, numbers);
   }
