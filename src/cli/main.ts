@@ -1,8 +1,11 @@
 import { constants } from 'node:os';
 import { version } from '../../package.json';
-import { conversationIds, projectFolder } from '../extension/adapters/store/project';
+import { conversationIds, projectFolder, reinsHome } from '../extension/adapters/store/project';
 import { compose } from '../extension/compose';
+import { historyOf } from '../extension/compose/endurance';
 import { messageOf } from '../extension/core/errors';
+import { realPath } from '../extension/core/paths';
+import { parseHistory } from './history';
 import { cliHost } from './host';
 import { type Options, parseOptions } from './options';
 import { readPrompt } from './prompt';
@@ -14,7 +17,7 @@ async function run(options: Options, prompt: string): Promise<number> {
   const id =
     options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
   if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
-  const { conversation, safety } = compose(host, id);
+  const { conversation, safety, endurance } = compose(host, id);
   let interruption: number | undefined;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
@@ -28,9 +31,9 @@ async function run(options: Options, prompt: string): Promise<number> {
     const report = new Report(conversation, options.format);
     // A mode is never inherited from an earlier run: each command line says what it allows.
     conversation.choose({ mode: safety.mode, model: options.model ?? conversation.choices.model });
-    conversation.send(prompt);
+    endurance.send(prompt);
     await conversation.lead.idle();
-    return report.finish() ? 0 : (interruption ?? 1);
+    return report.finish(endurance.spentSinceOpened()) ? 0 : (interruption ?? 1);
   } finally {
     await conversation.close();
   }
@@ -39,7 +42,14 @@ async function run(options: Options, prompt: string): Promise<number> {
 async function main(): Promise<number> {
   let failure = 2;
   try {
-    const options = parseOptions(process.argv.slice(2));
+    const args = process.argv.slice(2);
+    if (args[0] === 'history') {
+      const command = parseHistory(args.slice(1));
+      failure = 1;
+      await command(historyOf({ home: reinsHome(process.env), roots: [realPath(process.cwd())] }));
+      return 0;
+    }
+    const options = parseOptions(args);
     if (options.help || options.version) {
       process.stdout.write(options.help ? usage : `${version}\n`);
       return 0;

@@ -3,6 +3,7 @@ import type { Conversation } from '../extension/core/conversation';
 import { clip } from '../extension/core/text/clip';
 import { subjectOf } from '../extension/view/subject';
 import type { Entry, EntryOf } from '../protocol/entries';
+import type { Spending } from '../protocol/usage';
 import type { ToolCall } from '../protocol/wire';
 import type { Options } from './options';
 
@@ -13,40 +14,53 @@ export class Report {
   readonly #startedAt = Date.now();
   readonly #calls = new Map<string, ToolCall>();
   readonly #denied: { tool: string; input: unknown }[] = [];
-  readonly #usage = { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
   #turns = 0;
   #text = '';
+  #summary = '';
   #goesOn = false;
   #end: EntryOf<'end'> | undefined;
 
   constructor(conversation: Conversation, format: Options['format']) {
     this.#conversation = conversation;
     this.#format = format;
-    conversation.log.listen({
+    const { log, store } = conversation;
+    // What opening the conversation had to say, such as that a record is damaged.
+    for (const entry of log.all.entries.slice(store.entries.length))
+      if (entry.type === 'notice') progress(entry.notice.text);
+    log.listen({
       entry: (entry) => this.#take(entry),
       live(event) {
-        if (event.type === 'waiting' && event.text) progress(event.text);
+        if (event.type !== 'waiting' || !event.text) return;
+        progress(event.until ? `${event.text} Waiting ${Math.ceil((event.until - Date.now()) / 1000)} s.` : event.text);
       },
     });
   }
 
   /** Prints the result, and returns whether the run succeeded. */
-  finish(): boolean {
+  finish(spent: Spending): boolean {
     const succeeded = this.#end?.outcome === 'done';
     const error = succeeded ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
+    // A run that only compacted has no reply.
+    const text = this.#turns ? this.#text : this.#summary;
     if (error) progress(`reins: ${error}`);
     if (this.#format === 'text') {
-      if (succeeded) print(process.stdout.isTTY ? inert(this.#text) : this.#text);
+      if (succeeded) print(process.stdout.isTTY ? inert(text) : text);
     } else {
       print(
         JSON.stringify({
           type: 'result',
           is_error: !succeeded,
-          result: error ?? this.#text,
+          result: error ?? text,
           session_id: this.#conversation.store.id,
           num_turns: this.#turns,
           duration_ms: Date.now() - this.#startedAt,
-          usage: this.#usage,
+          total_cost_usd: spent.usd,
+          usage: {
+            input_tokens: spent.input,
+            output_tokens: spent.output,
+            cache_creation_input_tokens: spent.cacheWrite,
+            cache_read_input_tokens: spent.cacheRead,
+          },
           permission_denials: this.#denied,
         }),
       );
@@ -58,6 +72,7 @@ export class Report {
     if (this.#format === 'stream-json') print(JSON.stringify(entry));
     if (entry.type === 'end') this.#end = entry;
     else if (entry.type === 'notice') progress(entry.notice.text);
+    else if (entry.type === 'compaction') this.#summary = entry.summary;
     else if (entry.type === 'reply') this.#takeReply(entry);
     else if (entry.type === 'result') {
       const call = this.#calls.get(entry.call);
@@ -76,8 +91,6 @@ export class Report {
 
   #takeReply({ reply }: EntryOf<'reply'>): void {
     this.#turns++;
-    for (const key of Object.keys(this.#usage) as (keyof typeof reply.usage)[])
-      this.#usage[key] += reply.usage[key] ?? 0;
     for (const block of reply.content) if (block.type === 'tool_use') this.#calls.set(block.id, block);
     // A reply that was cut or paused goes on in the next one.
     const text =
@@ -89,7 +102,7 @@ export class Report {
   }
 }
 
-function print(line: string): void {
+export function print(line: string): void {
   process.stdout.write(`${line}\n`);
 }
 
@@ -98,6 +111,6 @@ export function progress(line: string): void {
 }
 
 /** Text from the model or a file must not drive the terminal. */
-function inert(text: string): string {
+export function inert(text: string): string {
   return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
 }

@@ -1,25 +1,63 @@
-import type { Costs } from '../../protocol/usage';
+import type { Attachment } from '../../protocol/entries';
+import type { ContextBreakdown, ContextMeter, Costs, Spending } from '../../protocol/usage';
+import { type History, openHistory } from '../adapters/store/history';
+import { projectFolder } from '../adapters/store/project';
 import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
 import { budgetFeature } from '../features/budget';
+import { compactionFeature } from '../features/compaction';
+import { holdsInstructions, instructionsFeature } from '../features/instructions';
 import { recoveryFeature } from '../features/recovery';
 import { stopsFeature } from '../features/stops';
 import type { Host } from '../host';
 
+/** What lets a conversation run long: retries, compaction, costs and caps. */
 export interface Endurance {
   features: Feature[];
+  /** Sends the person's message, unless it is `/compact` with an optional focus. */
+  send(text: string, attachments?: Attachment[]): void;
   /** Ends the wait before a retry. */
   retryNow(): void;
   costs(): Costs;
+  spentSinceOpened(): Spending;
+  meter(): Promise<ContextMeter>;
+  breakdown(): Promise<ContextBreakdown>;
+  /** Runs as a turn of its own, or before the next step of the turn that is running. */
+  compact(focus?: string): void;
+  /** The last compaction's summary, as the person left it. */
+  summary(): string | undefined;
+  correctSummary(text: string): void;
 }
 
 export function composeEndurance(host: Host): Endurance {
   let lead: Agent;
+  const instructions = instructionsFeature(host);
   const budget = budgetFeature({ caps: () => host.caps, prices: () => ({}) });
   const recovery = recoveryFeature(() => undefined);
+  const compaction = compactionFeature({
+    persist: recovery.persist,
+    whole: [instructions],
+    labelOf: (text) => (holdsInstructions(text) ? 'Instruction files' : undefined),
+  });
   return {
-    features: [{ opened: (agent) => void (lead = agent) }, budget, stopsFeature(), recovery],
-    retryNow: () => recovery.retryNow(),
+    // A request that is sent again after a compaction passes the caps again. One that is only retried does not.
+    features: [{ opened: (agent) => void (lead = agent) }, compaction, instructions, budget, stopsFeature(), recovery],
+    send(text, attachments) {
+      const command = /^\s*\/compact(?:\s(.*))?$/s.exec(text);
+      if (command && !attachments?.length) compaction.compact(lead, command[1]?.trim() ?? '');
+      else lead.conversation.send(text, attachments);
+    },
+    retryNow: recovery.retryNow,
     costs: () => budget.costs(lead),
+    spentSinceOpened: () => budget.spentSinceOpened(lead),
+    meter: () => compaction.meter(lead),
+    breakdown: () => compaction.breakdown(lead),
+    compact: (focus = '') => compaction.compact(lead, focus),
+    summary: () => compaction.summary(lead),
+    correctSummary: (text) => compaction.correctSummary(lead, text),
   };
+}
+
+export function historyOf({ home, roots }: Pick<Host, 'home' | 'roots'>): History {
+  return openHistory(projectFolder(home, roots[0]), () => Promise.resolve());
 }

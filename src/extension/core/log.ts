@@ -31,6 +31,8 @@ export interface LogListener {
   live?(event: Live, agent: string): void;
 }
 
+type Storage = Pick<ConversationStore, 'entries' | 'append' | 'close'>;
+
 /** The append-only record of a conversation, and its only state. */
 export class Log {
   /** Everything that happened, abandoned branches included: for spending, audit and the inbox. */
@@ -38,11 +40,11 @@ export class Log {
   readonly #byId = new Map<number, Entry>();
   readonly #branches = new Map<string, Timeline>();
   readonly #listeners = new Set<LogListener>();
-  readonly #store: ConversationStore;
+  readonly #store: Storage;
   #unwritable = false;
   #closed = false;
 
-  constructor(store: ConversationStore) {
+  constructor(store: Storage) {
     this.#store = store;
     for (const entry of store.entries) this.#add(entry);
   }
@@ -104,7 +106,7 @@ export class Log {
     this.all.entries.push(entry);
     this.#byId.set(entry.id, entry);
     const { entries } = this.branch(entry.agent);
-    const parentIsLost = entry.parent !== null && !this.#byId.has(entry.parent);
+    const parentIsLost = entry.parent !== null && (entry.parent >= entry.id || !this.#byId.has(entry.parent));
     if (parentIsLost) entry.parent = entries.at(-1)?.id ?? null;
     if (entry.parent === (entries.at(-1)?.id ?? null)) entries.push(entry);
     else this.#branches.set(entry.agent, new Timeline(this.#ancestry(entry)));

@@ -1,6 +1,6 @@
 import type { Entry, EntryOf } from '../../protocol/entries';
 import type { Block, Message, Reply, ToolCall } from '../../protocol/wire';
-import type { Fold } from './log';
+import { type Fold, defineFact } from './log';
 
 /** What the model has been sent, and what it is owed. */
 export interface Transcript {
@@ -13,6 +13,9 @@ export interface Transcript {
   /** The model is due to speak: it has new input or results, or its turn was paused. */
   due: boolean;
 }
+
+/** From here on, the server clears the results of this many calls, counted from the last compaction. */
+export const clearedCalls = defineFact<number>('clearedCalls');
 
 /** Between compactions, entries only ever add to the end of this. */
 export const transcript: Fold<Transcript> = {

@@ -1,18 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Entry } from '../../../protocol/entries';
 import type { ConversationStore } from '../../core/ports';
 import { lock } from './lock';
-import { type LogContent, LogWriter, readLog } from './log-file';
+import { LogWriter, emptyLog, readLog } from './log-file';
+import { storedFolder } from './project';
+import { shedBefore } from './shed';
 
 /** Opens a stored conversation for writing, or without an id begins a new one. Throws `Locked` if it has a writer. */
 export function openStore(project: string, existing?: string): ConversationStore {
   const id = existing ?? randomUUID();
-  const file = join(project, `${id}.jsonl`);
-  const folder = join(project, id);
+  const folder = existing === undefined ? join(project, id) : storedFolder(project, id);
   const draftFile = (name: string) => join(folder, 'drafts', basename(name));
-  let content: LogContent = { entries: [], damaged: 0, wholeBytes: 0 };
+  let content = emptyLog();
   let release: (() => void) | undefined;
   let writer: LogWriter | undefined;
   const unwritten: Entry[] = [];
@@ -20,14 +21,22 @@ export function openStore(project: string, existing?: string): ConversationStore
   let spokenIn = existing !== undefined;
 
   if (existing !== undefined) {
-    if (!/^[\w-]+$/.test(id) || !existsSync(file)) throw new Error(`This project has no conversation ${id}.`);
     release = lock(folder);
     try {
-      content = readLog(file, folder);
+      content = readLog(folder);
     } catch (error) {
       release();
       throw error;
     }
+  }
+
+  let compaction = content.entries.findLast(({ type }) => type === 'compaction');
+
+  function flush(): void {
+    if (!spokenIn || !unwritten.length) return;
+    release ??= lock(folder);
+    writer ??= new LogWriter(folder, content);
+    for (let next; (next = unwritten[0]); unwritten.shift()) writer.write(next);
   }
 
   return {
@@ -38,10 +47,13 @@ export function openStore(project: string, existing?: string): ConversationStore
     append(entry) {
       unwritten.push(entry);
       spokenIn ||= entry.type === 'queued';
-      if (!spokenIn) return;
-      release ??= lock(folder);
-      writer ??= new LogWriter(file, folder, content.wholeBytes);
-      for (let next; (next = unwritten[0]); unwritten.shift()) writer.write(next);
+      flush();
+      if (entry.type === 'compaction') compaction = entry;
+      // Not on opening, when every fold is about to read the old entries once.
+      if (compaction && (entry.type === 'compaction' || entry.type === 'reply')) {
+        shedBefore(compaction, content, folder);
+        compaction = undefined;
+      }
     },
     saveDraft(text) {
       const name = `${randomUUID()}.json`;
@@ -52,6 +64,11 @@ export function openStore(project: string, existing?: string): ConversationStore
     loadDraft: (name) => readFileSync(draftFile(name), 'utf8'),
     dropDraft: (name) => rmSync(draftFile(name), { force: true }),
     close() {
+      try {
+        flush();
+      } catch {
+        // The person was told when writing first failed.
+      }
       writer?.close();
       release?.();
     },

@@ -1,4 +1,4 @@
-import type { Costs } from '../../../protocol/usage';
+import type { Costs, Spending } from '../../../protocol/usage';
 import type { Agent } from '../../core/agent';
 import type { Facts } from '../../../protocol/entries';
 import { Halt, unlessStopped } from '../../core/errors';
@@ -16,6 +16,7 @@ export interface BudgetOptions {
 
 export interface Budget extends Feature {
   costs(agent: Agent): Costs;
+  spentSinceOpened(agent: Agent): Spending;
 }
 
 interface Limit {
@@ -99,6 +100,7 @@ export function budgetFeature(options: BudgetOptions): Budget {
       await hold(agent, signal);
       return next();
     },
+    spentSinceOpened: (agent) => spendingBetween(ledgerOf(agent).opened, ledgerOf(agent).now),
     costs(agent) {
       const { now, turnBegan } = ledgerOf(agent);
       return { turn: spendingBetween(turnBegan, now), conversation: spendingUpTo(now) };

@@ -36,8 +36,8 @@ const standIn: Fold<string | null> = {
 
 export interface Recovery extends Feature {
   /** Sends until there is a reply, or a fault that waiting cannot fix. */
-  persist(send: (model: string) => Promise<Reply>, agent: Agent, signal: AbortSignal): Promise<Reply>;
-  retryNow(): void;
+  persist: (send: (model: string) => Promise<Reply>, agent: Agent, signal: AbortSignal) => Promise<Reply>;
+  retryNow: () => void;
 }
 
 export function recoveryFeature(chosenFallback: () => string | undefined): Recovery {

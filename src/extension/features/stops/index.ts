@@ -8,6 +8,7 @@ const MAX_UNFINISHED_IN_A_ROW = 4;
 
 const UNFINISHED: Record<string, string> = {
   max_tokens: 'Your reply hit the output limit. Go on from where it was cut, in smaller pieces.',
+  model_context_window_exceeded: 'Your reply was cut by a full context window. Go on from where it was cut.',
   server_timeout: 'The server cut your reply short. Go on from where it was cut.',
   schema_enforcement_failed: 'Your last reply was discarded because a tool input did not fit its schema. Try again.',
 };
@@ -41,8 +42,6 @@ export function stopsFeature(): Feature {
           `The model refused this request${stopDetail ? ` (${stopDetail})` : ''}. Reword it, or choose another model.`,
         );
       }
-      if (stop === 'model_context_window_exceeded')
-        throw new Halt("The conversation fills the model's context window.", 'newChat');
       checkRepeats(agent);
       const nudge = UNFINISHED[stop];
       if (!nudge) return;

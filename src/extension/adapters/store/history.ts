@@ -1,0 +1,150 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Entry } from '../../../protocol/entries';
+import type { ConversationListing, ConversationMatch } from '../../../protocol/history';
+import { LEAD } from '../../core/conversation';
+import { Log } from '../../core/log';
+import { clip } from '../../core/text/clip';
+import { lock } from './lock';
+import { logFile, parseLine, readBytes, readLog } from './log-file';
+import { markdownOf } from './markdown';
+import { namesIn, storedConversations, storedFolder } from './project';
+
+const MAX_TITLE_LENGTH = 120;
+/** The first message is nearly always within the first of these many bytes. */
+const HEAD_SIZES = [4096, 512 * 1024];
+const EXCERPT_MARGIN = 60;
+const SPOKEN = /"type":"(queued|reply|compaction)"/;
+
+/** A project's stored conversations. There is no index to go stale: everything is read from the logs. */
+export interface History {
+  /** Newest first. */
+  list(): ConversationListing[];
+  /** The conversations whose title, messages and replies hold every word, in any case. */
+  search(query: string, signal?: AbortSignal): Promise<ConversationMatch[]>;
+  /** Works on an open conversation too. */
+  rename(id: string, title: string): void;
+  markdown(id: string): string;
+  /** Throws `Locked` while the conversation is open. */
+  delete(id: string): Promise<void>;
+}
+
+/** `forget` frees what else is kept for a conversation that has been deleted. */
+export function openHistory(project: string, forget: (id: string) => Promise<void>): History {
+  function list(): ConversationListing[] {
+    const names = namesIn(project);
+    const renamed = new Set(names.filter((name) => name.endsWith('.title')));
+    return storedConversations(project, names).map(({ id, updatedAt }) => ({
+      id,
+      title: titleOf(join(project, id), renamed.has(`${id}.title`)),
+      updatedAt: Math.round(updatedAt),
+    }));
+  }
+
+  return {
+    list,
+    async search(query, signal) {
+      const words = folded(query).split(/\s+/).filter(Boolean);
+      const matches: ConversationMatch[] = [];
+      for (const listing of list()) {
+        signal?.throwIfAborted();
+        const texts = await spokenIn(join(project, listing.id));
+        const all = [listing.title, ...texts].map(folded);
+        if (!words.every((word) => all.some((text) => text.includes(word)))) continue;
+        matches.push({ ...listing, excerpt: excerptOf(texts, words) });
+      }
+      return matches;
+    },
+    rename(id, title) {
+      if (!title.trim()) throw new Error('The title is empty.');
+      writeFileAtomic.sync(titleFile(storedFolder(project, id)), oneLine(title), { mode: 0o600 });
+    },
+    markdown(id) {
+      const folder = storedFolder(project, id);
+      const { entries, damaged } = readLog(folder);
+      const log = new Log({ entries, append() {}, close() {} });
+      return markdownOf(titleOf(folder, namesIn(project).includes(`${id}.title`)), log.branch(LEAD).entries, damaged);
+    },
+    async delete(id) {
+      const folder = storedFolder(project, id);
+      const release = lock(folder);
+      try {
+        for (const path of [logFile(folder), titleFile(folder), folder]) rmSync(path, { recursive: true, force: true });
+      } finally {
+        release();
+      }
+      await forget(id);
+    },
+  };
+}
+
+function titleFile(folder: string): string {
+  return `${folder}.title`;
+}
+
+function titleOf(folder: string, renamed: boolean): string {
+  try {
+    const given = renamed && oneLine(readFileSync(titleFile(folder), 'utf8'));
+    if (given) return given;
+    for (const end of HEAD_SIZES) {
+      const head = readBytes(folder, { start: 0, end });
+      for (let at = 0; (at = head.indexOf('"type":"queued"', at + 1)) > 0;) {
+        const lineEnd = head.indexOf(0x0a, at);
+        const entry = parseLine(
+          head.toString('utf8', head.lastIndexOf(0x0a, at) + 1, lineEnd < 0 ? undefined : lineEnd),
+          folder,
+        );
+        const shown = entry?.type === 'queued' && entry.input.shown;
+        if (shown) return oneLine(shown.text.trim() || (shown.attachments[0]?.path ?? ''));
+      }
+    }
+  } catch {
+    // One unreadable file must not empty the list. Opening it says what is wrong.
+  }
+  return 'Untitled';
+}
+
+function oneLine(text: string): string {
+  return clip(
+    text
+      .slice(0, 4096)
+      .replaceAll(/[\s\p{Cc}]+/gu, ' ')
+      .trim(),
+    MAX_TITLE_LENGTH,
+  );
+}
+
+function folded(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
+async function spokenIn(folder: string): Promise<string[]> {
+  const bytes = await readFile(logFile(folder)).catch(() => Buffer.alloc(0));
+  const texts: string[] = [];
+  for (let start = 0, end; (end = bytes.indexOf(0x0a, start)) >= 0; start = end + 1) {
+    // Tool results are most of a log, and the type near a line's start spares parsing them.
+    if (!SPOKEN.test(bytes.toString('latin1', start, Math.min(start + 200, end)))) continue;
+    texts.push(...wordsOf(parseLine(bytes.toString('utf8', start, end), folder)));
+  }
+  return texts;
+}
+
+function wordsOf(entry: Entry | undefined): string[] {
+  if (entry?.type === 'queued') return entry.input.shown ? [entry.input.shown.text] : [];
+  if (entry?.type === 'compaction') return [entry.summary];
+  return entry?.type === 'reply'
+    ? entry.reply.content.flatMap((block) => (block.type === 'text' ? [block.text] : []))
+    : [];
+}
+
+function excerptOf(texts: string[], words: string[]): string {
+  for (const word of [words.join(' '), ...words]) {
+    const text = word && texts.find((each) => folded(each).includes(word))?.normalize();
+    if (!text) continue;
+    const start = Math.max(0, folded(text).indexOf(word) - EXCERPT_MARGIN);
+    return `${start ? '…' : ''}${oneLine(text.slice(start).toWellFormed())}`;
+  }
+  return '';
+}

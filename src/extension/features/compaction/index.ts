@@ -1,0 +1,140 @@
+import type { ContextBreakdown, ContextMeter } from '../../../protocol/usage';
+import type { Agent } from '../../core/agent';
+import { Halt, unlessStopped } from '../../core/errors';
+import type { Feature } from '../../core/feature';
+import { type Fold, defineFact } from '../../core/log';
+import { ModelError, type ModelTraits } from '../../core/model';
+import { transcript } from '../../core/transcript';
+import { type Labeller, breakdownOf } from './breakdown';
+import { clearIfItPays, clearing } from './clearing';
+import { type CompactionOptions, type Occasion, compact, currentSummary, summaryCorrected } from './compact';
+import { mendDamage, refusesHistory, reportDamage } from './damage';
+import { needsCompaction, sharesOf } from './limits';
+import { defused } from './record';
+import { size, tokensOf } from './size';
+import { spill, spillInbox } from './spill';
+import { MOST_FAILURES } from './summarize';
+
+/** No window is so small that a result of this many tokens is too long. */
+const ALWAYS_FITS = 1000;
+const SMALLEST_WINDOW = 4000;
+
+const compactionAsked = defineFact<{ focus: string }>('compactionAsked');
+
+const asked: Fold<{ focus: string } | undefined> = {
+  initial: () => undefined,
+  reduce: (state, entry) =>
+    entry.type === 'compaction' || entry.type === 'end' ? undefined : (compactionAsked.of(entry) ?? state),
+};
+
+export interface Compaction extends Feature {
+  compact(agent: Agent, focus: string): void;
+  summary(agent: Agent): string | undefined;
+  correctSummary(agent: Agent, text: string): void;
+  meter(agent: Agent): Promise<ContextMeter>;
+  breakdown(agent: Agent): Promise<ContextBreakdown>;
+}
+
+/** Keeps each request within the model's window, by the cheapest step that will do. */
+export function compactionFeature(options: CompactionOptions & { labelOf: Labeller }): Compaction {
+  /** Windows that a server named when it refused a prompt. A gateway may allow less than the model does. */
+  const named = new Map<string, number>();
+
+  async function traitsOf(agent: Agent): Promise<ModelTraits> {
+    const { model } = agent.choices;
+    const traits = await agent.conversation.model.traits(model);
+    return { ...traits, contextWindow: Math.min(traits.contextWindow, named.get(model) ?? Infinity) };
+  }
+
+  async function run(agent: Agent, signal: AbortSignal, reason: Occasion['reason'], most = Infinity): Promise<void> {
+    const { contextWindow } = await unlessStopped(traitsOf(agent), signal);
+    const window = Math.min(contextWindow, most);
+    await compact(agent, signal, { reason, window, focus: agent.fold(asked)?.focus }, options);
+  }
+
+  async function runIfAsked(agent: Agent, signal: AbortSignal): Promise<void> {
+    if (agent.fold(asked) && agent.fold(size).replies) await run(agent, signal, 'asked');
+  }
+
+  async function meter(agent: Agent): Promise<ContextMeter> {
+    const { contextWindow: window } = await traitsOf(agent);
+    return { tokens: agent.fold(size).tokens, window, compactsAt: sharesOf(window).compactsAt };
+  }
+
+  return {
+    opened: reportDamage,
+
+    async beforeStep(agent, signal) {
+      await mendDamage(agent, () => run(agent, signal, 'invalid'));
+      await runIfAsked(agent, signal);
+      const traits = await unlessStopped(traitsOf(agent), signal);
+      spillInbox(agent, sharesOf(traits.contextWindow).piece);
+      clearIfItPays(agent, traits);
+      const incoming = tokensOf(agent.inbox.waiting.flatMap(({ input }) => input.content));
+      const ranOut = agent.fold(transcript).lastReply?.stop === 'model_context_window_exceeded';
+      if (ranOut || needsCompaction(agent.fold(size), incoming, traits.contextWindow)) await run(agent, signal, 'full');
+    },
+
+    beforeStop: runIfAsked,
+
+    async aroundModel(next, agent, signal) {
+      let window: number | undefined;
+      let mended = false;
+      for (let overflows = 0; ;) {
+        try {
+          return await next(clearing(agent));
+        } catch (error) {
+          if (signal.aborted || !(error instanceof ModelError)) throw error;
+          if (refusesHistory(error) && !mended && agent.fold(size).replies) {
+            mended = true;
+            agent.notify({
+              level: 'warning',
+              text: `${error.message} Reins goes on from a fresh copy of the history.`,
+            });
+            await run(agent, signal, 'invalid');
+            continue;
+          }
+          if (error.fault !== 'overflow') throw error;
+          if (++overflows > MOST_FAILURES) {
+            const advice = 'Shorten the instruction files, or choose a model with a larger window.';
+            throw new Halt(`${error.message} Compacting it ${MOST_FAILURES} times did not help. ${advice}`, 'newChat');
+          }
+          const maximum = Number(/> (\d+) maximum/.exec(error.message)?.[1]);
+          if (maximum >= SMALLEST_WINDOW) named.set(agent.choices.model, maximum);
+          // The estimate was wrong, so all that is known is that this much is too much.
+          window = Math.max(window ? window / 2 : agent.fold(size).tokens, SMALLEST_WINDOW);
+          await run(agent, signal, 'overflow', window);
+        }
+      }
+    },
+
+    async afterRun(outcome, { effects }, agent) {
+      const content =
+        typeof outcome.content === 'string' ? [{ type: 'text' as const, text: outcome.content }] : outcome.content;
+      if (tokensOf(content) <= ALWAYS_FITS) return outcome;
+      const fitted = spill(content, sharesOf((await traitsOf(agent)).contextWindow).piece, agent);
+      if (fitted === content) return outcome;
+      // A read's facts say that the model has seen the text.
+      const isRead = effects.length > 0 && effects.every(({ kind }) => kind === 'read');
+      return { ...outcome, content: fitted, facts: isRead ? undefined : outcome.facts };
+    },
+
+    compact(agent, focus) {
+      if (!agent.running && !agent.fold(size).replies) throw new Error('There is nothing to compact yet.');
+      agent.record({ type: 'facts' }, compactionAsked.with({ focus: agent.mask(focus) }));
+      if (!agent.running) agent.perform(runIfAsked);
+    },
+
+    summary: (agent) => agent.fold(currentSummary),
+
+    correctSummary(agent, text) {
+      if (agent.fold(currentSummary) === undefined) throw new Error('There is no summary to correct.');
+      if (!text.trim()) throw new Error('The summary is empty.');
+      agent.record({ type: 'facts' }, summaryCorrected.with(agent.mask(text)));
+      agent.tell(`The user corrected the summary. This replaces it:\n<summary>${defused(text)}</summary>`);
+    },
+
+    meter,
+    breakdown: async (agent) => breakdownOf(agent, await meter(agent), options.labelOf),
+  };
+}
