@@ -198,15 +198,24 @@ describe('cards', () => {
     expect(await focused()).toBe('Message');
   });
 
-  test('a note keeps the focus while cards pile up below it and the host starts afresh', async () => {
+  test('a note keeps the focus while cards pile up below it and a lost update is made good', async () => {
     const more = [2, 3, 4, 5, 6, 7, 8, 9].map((id) => editCard(id));
     await panel.reset([commandCard(1)]);
     await box('Note for Reins').fill('not');
     await panel.update(more.map(put));
     await button('Waiting for you').waitFor();
+    await panel.send({ type: 'update', serial: 99, patches: [] });
     await panel.reset([commandCard(1), ...more]);
     await page.keyboard.type(' now\n');
     expect(await answers()).toEqual([[1, { kind: 'reject', note: 'not now' }]]);
+  });
+
+  test('a note does not pass to the card with the same number in another conversation', async () => {
+    await panel.reset([commandCard(1)]);
+    await box('Note for Reins').fill('For the first');
+    await panel.reset([commandCard(1, { command: 'make' })]);
+    await page.getByText('make').waitFor();
+    expect(await box('Note for Reins').inputValue()).toBe('');
   });
 
   test('a click meant for one card does not answer the next', async () => {
@@ -271,6 +280,11 @@ describe('cards', () => {
       { type: 'answer', proposal: 2, answer: { kind: 'reject', note: 'Too big' } },
       { type: 'answerEdits', proposals: [1], accept: false },
     ]);
+  });
+
+  test('a cut line is warned of', async () => {
+    await panel.reset([editCard(1, { hunks: [{ ...HUNKS[0], clipped: true }], hunkCount: 1 })]);
+    expect(await page.getByRole('group').innerText()).toMatch(/cut short.*leaves lines out/s);
   });
 
   test('a very long diff is cut, and says so', async () => {

@@ -11,10 +11,7 @@ let shown = '';
 let timer: number | undefined;
 
 function noticeMove() {
-  const now = store.cards
-    .get()
-    .map((card) => card.proposal)
-    .join();
+  const now = [store.list.get().generation, ...store.cards.get().map((card) => card.proposal)].join();
   if (now === shown) return;
   shown = now;
   settling.set(true);

@@ -57,12 +57,13 @@ export function Diff({ diff, verdicts, hunkHead }: Props) {
   return (
     <div className="diff" style={{ '--digits': digits } as CSSProperties}>
       {hunks.map(({ lines, below }, index) => {
-        const omitted = diff.hunks[index]?.omitted;
+        const { omitted, clipped } = diff.hunks[index]!;
         return (
           <div key={index} className={`hunk ${verdicts?.[index] ?? ''}`}>
             {hunkHead?.(index)}
             <Lines lines={lines} />
             {omitted ? <div className="diff-gap">{count(omitted, 'changed line')} not shown</div> : null}
+            {clipped && <div className="diff-gap">A long line is cut short</div>}
             <Lines lines={below} />
           </div>
         );

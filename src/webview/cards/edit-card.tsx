@@ -15,7 +15,7 @@ export function EditCard({ card, diff }: { card: Card; diff: DiffPreview }) {
   const note = useNote(card);
   const path = shortPath(diff.path, usePanel('roots'));
   const verb = diff.created ? 'Create' : 'Edit';
-  const partial = diff.hunkCount > shownHunks(diff).length || diff.hunks.some((hunk) => hunk.omitted);
+  const partial = diff.hunkCount > shownHunks(diff).length || diff.hunks.some((hunk) => hunk.omitted || hunk.clipped);
 
   const hunkHead = (index: number) => (
     <div className="hunk-head">

@@ -20,7 +20,7 @@ export function Chat() {
         <Activity />
         <Todos />
         <Queue />
-        <EditsBar />
+        <EditsBar key={generation} />
         <Composer />
       </div>
     </main>

@@ -59,6 +59,15 @@ function content(row: Row): ReactNode {
       return <Markdown text={row.text} streaming={row.streaming} />;
     case 'thinking':
       return <Thinking text={row.text} streaming={row.streaming} />;
+    case 'summary':
+      return (
+        <Fold
+          icon="fold"
+          label="Summary"
+          head={() => <span className="clip">Summary of the conversation so far</span>}
+          body={() => <Markdown text={row.text} streaming={false} />}
+        />
+      );
     case 'tool':
       return <ToolCall row={row} />;
     case 'card':

@@ -26,7 +26,7 @@ interface RowList {
   earlier: number;
   /** How many rows were put in front in this generation. */
   prepended: number;
-  /** Rises with each reset that starts at another row. After any other, the scroll position and the focus stay. */
+  /** Rises with each reset that shows other rows. After any other, the scroll position and the focus stay. */
   generation: number;
 }
 
@@ -95,13 +95,14 @@ export function createStore(post: (message: PanelMessage) => void) {
   function receive(message: Exclude<HostMessage, { type: 'compose' }>) {
     switch (message.type) {
       case 'reset': {
-        const before = byId;
+        // Ids repeat across conversations, so only a reset that the panel asked for shows the same rows again.
+        const before = serial === null ? byId : new Map<string, Slot>();
         byId = new Map();
         serial = message.serial;
         loadingEarlier = false;
         const slots = message.rows.map((row) => adopt(row, before.get(row.id)?.kept));
         const { slots: old, prepended, generation } = list.get();
-        const start = old.findIndex((slot) => slot.id === slots[0]?.id);
+        const start = old.findIndex((slot) => slot.kept === slots[0]?.kept);
         const place =
           start < 0 ? { prepended: 0, generation: generation + 1 } : { prepended: prepended - start, generation };
         list.set({ slots, earlier: message.earlier, ...place });
