@@ -59,7 +59,7 @@ export function Composer() {
         />
         <div className="composer-tools">
           <ModePicker />
-          {busy && <Button look="secondary" icon="debug-stop" label="Stop" title="Stop (Esc)" onClick={stop} />}
+          {busy && <Button look="secondary" icon="stop-circle" label="Stop" title="Stop (Esc)" onClick={stop} />}
           <Button
             look={sendable ? 'primary' : 'quiet'}
             icon="arrow-up"

@@ -11,14 +11,15 @@ const MARKS = {
 export function Todos() {
   const todos = usePanel('todos');
   const [open, setOpen] = useState(false);
-  if (todos.length === 0) return null;
   const left = todos.filter((todo) => todo.status !== 'completed');
   const current = left.find((todo) => todo.status === 'in_progress') ?? left[0];
+  // A finished list would otherwise stay pinned for the rest of the conversation.
+  if (!current) return null;
   return (
     <section className="tray todos" aria-label="Todo list">
       <button type="button" className="tray-line" aria-expanded={open} onClick={() => setOpen(!open)}>
         <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-        <span className="clip grow">{open ? 'Todos' : (current?.content ?? 'All done')}</span>
+        <span className="clip grow">{open ? 'Todos' : current.content}</span>
         <span className="muted">
           {todos.length - left.length}/{todos.length}
         </span>
