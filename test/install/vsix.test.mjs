@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { installExtension } from '../../scripts/lib/code-server.mjs';
+import { scratchFolder } from '../../scripts/lib/example.mjs';
+import { root } from '../../scripts/lib/run.mjs';
+import { vsixFile } from '../../scripts/lib/vsix.mjs';
+import { API_KEY } from '../support/api-server.mjs';
+
+const home = scratchFolder();
+const env = { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: '{}' };
+const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+const installed = path.join(home, 'extensions', `reins.reins-${manifest.version}`);
+
+const filesIn = (folder) =>
+  fs.readdirSync(folder, { recursive: true }).filter((file) => fs.statSync(path.join(folder, file)).isFile());
+const installedFiles = (pattern) =>
+  filesIn(installed)
+    .filter((file) => pattern.test(file))
+    .map((file) => path.join(installed, file));
+
+beforeAll(() => installExtension({ profile: home, vsix: vsixFile, env }));
+afterAll(() => fs.rmSync(home, { recursive: true, force: true }));
+
+test('it holds every built file but the CLI', () => {
+  const built = filesIn(path.join(root, 'dist')).filter((file) => !file.startsWith('cli.js'));
+  expect(filesIn(path.join(installed, 'dist')).sort()).toEqual(built.sort());
+});
+
+test('it holds no sources, maps or test server', () => {
+  const allowed = /^(dist\/|media\/|(package\.json|readme\.md|changelog\.md|license\.txt|\.vsixmanifest)$)/i;
+  expect(filesIn(installed).filter((file) => !allowed.test(file) || /\.(map|tsx?|mjs)$/.test(file))).toEqual([]);
+  expect(installedFiles(/\.js$/).filter((file) => fs.readFileSync(file).includes(API_KEY))).toEqual([]);
+});
+
+test('every Node bundle loads, with no node_modules in reach', () => {
+  const libraries = installedFiles(/^dist\/lib\/.*\.js$/);
+  expect(libraries).not.toEqual([]);
+  // Only the editor can supply its module. test/editor activates the extension for real.
+  const script = `
+    const Module = require('node:module');
+    const anything = new Proxy(function () {}, { get: (_, name) => (name === Symbol.toPrimitive ? () => 0 : anything) });
+    const load = Module._load;
+    Module._load = (name, ...rest) => (name === 'vscode' ? anything : load(name, ...rest));
+    const [extension] = process.argv.slice(1).map(require);
+    console.log(typeof extension.activate);`;
+  const args = ['-e', script, path.join(installed, manifest.main), ...libraries];
+  expect(execFileSync(process.execPath, args, { cwd: home, env, encoding: 'utf8' })).toBe('function\n');
+});
+
+test("every import in the webview's bundles is in the package", async () => {
+  const entryPoints = [path.join(installed, 'dist/webview/main.js')];
+  const options = { bundle: true, write: false, metafile: true, format: 'esm', logLevel: 'silent' };
+  const { metafile } = await build({ entryPoints, ...options });
+  expect(Object.keys(metafile.inputs)).toHaveLength(installedFiles(/^dist\/webview\/.*\.js$/).length);
+});
+
+test('the vendored programs can be run', () => {
+  const programs = installedFiles(/^dist\/vendor\//);
+  for (const program of programs) fs.accessSync(program, fs.constants.X_OK);
+  const ripgrep = programs.find((program) => path.basename(program) === 'rg');
+  expect(execFileSync(ripgrep, ['--version'], { encoding: 'utf8' })).toMatch(/^ripgrep \d/);
+});
