@@ -13,7 +13,7 @@ export interface Safety {
 
 export function composeSafety(host: Host): Safety {
   const confinement = {
-    enabled: false,
+    enabled: true,
     required: false,
     mayLeave: true,
     writable: [],
@@ -28,7 +28,8 @@ export function composeSafety(host: Host): Safety {
   return {
     features: [permissionsFeature({ allowed: host.rules.allow, disallowed: host.rules.deny })],
     policy: {
-      read: () => ({ commands: undefined, readOnly: false }),
+      read: () => ({ commands: undefined, readOnly: false, destroys: [] }),
+      allowedByRule: () => false,
       excluded: () => false,
       confinement: () => confinement,
     },

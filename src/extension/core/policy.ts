@@ -6,6 +6,8 @@ export interface CommandReading {
   commands: string[][] | undefined;
   /** It only reads, and leaves the working folder as it is, so it may run beside other calls. */
   readOnly: boolean;
+  /** The absolute paths that it names to delete or overwrite, with globs expanded. They need not exist. */
+  destroys: string[];
 }
 
 /** What sandboxed commands may do, from the settings and the person's grants. Paths and globs are absolute. */
@@ -33,6 +35,8 @@ export interface CommandPolicy {
   read(command: string, cwd: string): CommandReading;
   /** Whether the settings' `excludedCommands` send this command outside the sandbox. */
   excluded(command: string): boolean;
+  /** Whether the person's own allow rules cover every part of the line that needs approval. */
+  allowedByRule(command: string, cwd: string, agent: Agent): boolean;
   /** The same object for as long as nothing in it has changed. */
   confinement(agent: Agent): Confinement;
 }
