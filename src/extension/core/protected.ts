@@ -1,0 +1,73 @@
+// What the gate and the sandbox both guard, whatever the settings say.
+
+/** Names, at any depth, of files and folders whose content git, an editor or an agent runs or obeys unasked. */
+export const PROTECTED_NAMES = [
+  '.claude',
+  '.devcontainer',
+  '.githooks',
+  '.husky',
+  '.idea',
+  '.mcp.json',
+  '.reins',
+  '.vscode',
+  '*.code-workspace',
+];
+
+/** In the home folder: what a shell or git runs as it starts. */
+export const STARTUP_FILES = [
+  '.bash_login',
+  '.bash_logout',
+  '.bash_profile',
+  '.bashrc',
+  '.config/fish',
+  '.config/git',
+  '.gitconfig',
+  '.profile',
+  '.zlogin',
+  '.zprofile',
+  '.zshenv',
+  '.zshrc',
+];
+
+/** In the home folder: credentials, and histories that often hold some. */
+export const HOME_CREDENTIALS = [
+  '.anthropic',
+  '.aws',
+  '.azure',
+  '.bash_history',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.claude.json',
+  '.claude/.credentials.json',
+  '.claude/projects',
+  '.claude/settings.json',
+  '.codex',
+  '.config/anthropic',
+  '.config/gcloud',
+  '.config/gh',
+  '.config/git/credentials',
+  '.config/glab-cli',
+  '.config/google-chrome',
+  '.config/op',
+  '.docker/config.json',
+  '.gem/credentials',
+  '.git-credentials',
+  '.gnupg',
+  '.kube',
+  '.local/share/keyrings',
+  '.mozilla',
+  '.my.cnf',
+  '.netrc',
+  '.password-store',
+  '.pgpass',
+  '.pypirc',
+  '.ssh',
+  '.terraform.d/credentials.tfrc.json',
+  '.vault-token',
+  '.zsh_history',
+  'Library/Application Support/Google/Chrome',
+  'Library/Keychains',
+];
+
+/** In the home folder: they may hold a token, and package managers do not work without them. */
+export const REGISTRY_SETTINGS = ['.gradle/gradle.properties', '.m2/settings.xml', '.npmrc', '.yarnrc.yml'];
