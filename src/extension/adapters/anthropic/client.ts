@@ -1,89 +1,134 @@
-import type * as Sdk from '@anthropic-ai/sdk';
-import { type ModelClient, ModelError, type ModelTraits } from '../../core/model';
-import { leanFetch } from '../network/fetch';
-import { explain } from './faults';
-import { KNOWN_MODELS, SMALL_MODEL, traitsOf } from './models';
+import type { Reply } from '../../../protocol/wire';
+import { unlessStopped } from '../../core/errors';
+import {
+  type ModelClient,
+  ModelError,
+  type ModelRequest,
+  type ModelTraits,
+  type StreamOptions,
+} from '../../core/model';
+import { Catalog, notAnApi } from './catalog';
+import { type Connection as Target, checkAddress, checkedKey } from './connection';
+import { explain, isRefusal, windowIn } from './faults';
+import type { Model } from './models';
 import { ReplyBuilder } from './reply-builder';
-import { requestBody } from './request-body';
+import { requestBody, requestHeaders } from './request-body';
+import { type Sdk, eventsOf, openSdk } from './sdk';
 
-export const DEFAULT_BASE_URL = 'https://api.anthropic.com';
-const IDLE_TIMEOUT_MS = 90_000;
-const CHECK_TIMEOUT_MS = 15_000;
+export { DEFAULT_BASE_URL } from './connection';
+export type Connection = { baseUrl: string; apiKey: string | undefined };
 
-/** A server of the person's own may need no key. */
-export interface Connection {
-  baseUrl: string;
-  apiKey: string | undefined;
-}
+const SILENCE_MS = 90_000;
+/** A local server says nothing while it reads the prompt, which takes minutes without a graphics card. */
+const FIRST_CONTENT_MS = 30 * 60_000;
+/** The end of a response is worth a short wait, since it frees the connection for the next request. */
+const AFTER_REPLY_MS = 250;
+const CHECK_TIMEOUT_MS = 30_000;
 
 export interface AnthropicClient extends ModelClient {
-  /** Throws unless the server can be reached and takes the key. It costs no tokens. */
+  /** Throws unless the server can be reached and takes the key. It costs nothing, or on a cloud a few tokens. */
   check(): Promise<void>;
   /** The models to offer. */
   list(): Promise<ModelTraits[]>;
 }
 
-export function anthropicClient({ baseUrl, apiKey }: Connection): AnthropicClient {
-  if (!URL.canParse(baseUrl) || !/^https?:/i.test(baseUrl)) {
-    throw new ModelError('rejected', `The server address "${baseUrl}" must start with http:// or https://.`, {
-      remedy: 'setup',
-    });
-  }
-  if (apiKey && !/^[\x21-\x7e]+$/.test(apiKey)) {
-    throw new ModelError('auth', 'The API key holds a space or another character that no key has. Copy it again.', {
-      remedy: 'setup',
-    });
-  }
-  let loading: Promise<{ sdk: typeof Sdk; client: Sdk.Anthropic }> | undefined;
+export function anthropicClient(connection: Target): AnthropicClient {
+  const { baseUrl, apiKey, cloud } = connection;
+  checkAddress(baseUrl);
+  if (typeof apiKey === 'string') checkedKey(apiKey);
+  let opened: Sdk | undefined;
+  const sdk = async () => (opened ??= await openSdk(connection));
+  const catalog = new Catalog(connection, sdk);
 
-  async function using<T>(work: (client: Sdk.Anthropic) => Promise<T>): Promise<T> {
-    loading ??= import('@anthropic-ai/sdk').then((sdk) => ({
-      sdk,
-      // Everything is explicit, or the SDK would look for credentials and settings of its own.
-      client: new sdk.Anthropic({
-        baseURL: baseUrl,
-        apiKey: apiKey ?? 'none',
-        authToken: null,
-        maxRetries: 0,
-        streamIdleTimeout: IDLE_TIMEOUT_MS,
-        fetch: leanFetch(() => Promise.resolve({})),
-        openTelemetry: false,
-        logLevel: 'off',
-      }),
-    }));
-    const { sdk, client } = await loading;
+  /** Explains a failure. A helper's key may have run out early, so a refused one is renewed, once. */
+  async function explained<T>(work: () => Promise<T>, mayRenew = typeof apiKey === 'object'): Promise<T> {
     try {
-      return await work(client);
+      return await work();
     } catch (error) {
-      throw explain(error, sdk, baseUrl);
+      const key = typeof apiKey === 'object' ? apiKey.last : apiKey;
+      const fault = explain(error, baseUrl, key);
+      if (fault.fault === 'connection') catalog.forget();
+      // The person may sign in again, and the next attempt should see that.
+      if (fault.fault === 'auth') opened = undefined;
+      if (!mayRenew || typeof apiKey !== 'object' || !isRefusal(error) || error.status !== 401) throw fault;
+      apiKey.forget();
+      return explained(work, false);
     }
   }
 
-  return {
-    traits: (model) => Promise.resolve(traitsOf(model)),
-    smallModel: () => SMALL_MODEL,
-    list: () => Promise.resolve(KNOWN_MODELS),
-    stream: (request, options) =>
-      using(async (client) => {
-        const { signal } = options;
-        const builder = new ReplyBuilder(request.model, options);
-        try {
-          const events = await client.messages.create(requestBody(request, traitsOf(request.model)), { signal });
-          for await (const event of events) builder.take(event);
-        } catch (error) {
-          if (!signal.aborted && !builder.reply) throw error;
-        }
-        if (builder.reply) return builder.reply;
-        if (signal.aborted) return builder.interrupted;
-        throw new Error('the reply ended before it was complete');
-      }),
+  async function receive(request: ModelRequest, model: Model, builder: ReplyBuilder, stop: AbortSignal) {
+    const controller = new AbortController();
+    const abort = () => controller.abort();
+    let limit = model.claude ? SILENCE_MS : FIRST_CONTENT_MS;
+    let timer = setTimeout(abort, limit);
+    stop.addEventListener('abort', abort);
+    try {
+      const client = await sdk();
+      stop.throwIfAborted();
+      const headers = requestHeaders(request, model, cloud?.provider ?? 'anthropic');
+      const options = { signal: controller.signal, headers, timeout: 2 * limit };
+      const sent = client.messages.create(requestBody(request, model), options).asResponse();
+      // A key helper or a sign-in may hold the request back, and neither hears the signal.
+      const response = await unlessStopped(sent, controller.signal);
+      if (response.headers.get('content-type')?.includes('text/html')) throw notAnApi(baseUrl);
+      for await (const event of eventsOf(response)) {
+        builder.take(event);
+        if (event.type === 'content_block_delta') limit = SILENCE_MS;
+        clearTimeout(timer);
+        timer = setTimeout(abort, builder.reply ? AFTER_REPLY_MS : limit);
+      }
+      if (!builder.reply) throw new Error('the reply ended before it was complete');
+    } catch (error) {
+      const silent = controller.signal.aborted;
+      abort();
+      if (!builder.reply && !stop.aborted) throw silent ? new Error(`nothing arrived for ${limit / 1000} s`) : error;
+    } finally {
+      clearTimeout(timer);
+      stop.removeEventListener('abort', abort);
+    }
+  }
 
-    check: () =>
-      using(async (client) => {
-        await client.models.list({ limit: 1 }, { timeout: CHECK_TIMEOUT_MS }).catch((error: { status?: number }) => {
-          // Many local servers have no Models API.
-          if (error.status !== 404) throw error;
-        });
-      }),
+  async function stream(request: ModelRequest, options: StreamOptions): Promise<Reply> {
+    const { signal } = options;
+    const model = await unlessStopped(
+      explained(() => catalog.find(request.model)),
+      signal,
+    ).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+      return catalog.guess(request.model);
+    });
+    const builder = new ReplyBuilder(model, request.messages, options);
+    try {
+      await explained(() => receive(request, model, builder, signal));
+    } catch (error) {
+      const window = error instanceof ModelError && windowIn(error);
+      if (window) catalog.learnWindow(model, window);
+      throw error;
+    }
+    return builder.reply ?? builder.interrupted;
+  }
+
+  /** The clouds have no Models API to try the credentials on. */
+  async function sayHello(): Promise<void> {
+    const body = {
+      model: catalog.guess('default').wireId,
+      max_tokens: 1,
+      messages: [{ role: 'user' as const, content: 'Hi' }],
+    };
+    await (await sdk()).messages.create(body, { timeout: CHECK_TIMEOUT_MS }).catch((error: unknown) => {
+      // The credentials are good, though this one model may not be enabled.
+      if (!isRefusal(error) || ![400, 404, 429].includes(error.status ?? 0)) throw error;
+    });
+  }
+
+  return {
+    stream,
+    // A server that is down is for `stream` to report, inside the retries.
+    traits: (name) => catalog.find(name).catch(() => catalog.guess(name)),
+    smallModel: (name) => catalog.smallModel(name),
+    list: () => explained(() => catalog.list()),
+    async check() {
+      await explained<unknown>(() => (cloud ? sayHello() : catalog.list()));
+    },
   };
 }

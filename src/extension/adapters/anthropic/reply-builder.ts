@@ -1,18 +1,25 @@
+import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Reply, ReplyBlock, ToolCall } from '../../../protocol/wire';
+import type { Message, Reply, ReplyBlock, ToolCall } from '../../../protocol/wire';
 import type { StreamOptions } from '../../core/model';
+import type { Model } from './models';
 
 /** Assembles a reply from raw stream events. The SDK's own helper would repair cut tool input, which must not run. */
 export class ReplyBuilder {
   readonly #reply: Reply;
   readonly #options: StreamOptions;
+  readonly #history: Message[];
+  readonly #goodId: RegExp;
   readonly #open = new Map<number, { block: ReplyBlock; json: string }>();
   /** A call without input text is whole only if the reply goes on, or ends well. */
   #unproven: ToolCall | undefined;
   #complete = false;
 
-  constructor(model: string, options: StreamOptions) {
-    this.#reply = { model, content: [], stop: '', usage: { input_tokens: 0, output_tokens: 0 } };
+  constructor(model: Model, history: Message[], options: StreamOptions) {
+    this.#reply = { model: model.id, content: [], stop: '', usage: { input_tokens: 0, output_tokens: 0 } };
+    this.#history = history;
+    // Short ids from a local server are counters, which start again after a compaction or a restart.
+    this.#goodId = model.claude ? /^[\w-]+$/ : /^[\w-]{12,}$/;
     this.#options = options;
   }
 
@@ -48,11 +55,24 @@ export class ReplyBuilder {
 
   #start(index: number, block: ReplyBlock): void {
     if (this.#unproven) this.#release(this.#unproven);
+    if (block.type === 'text') block.text ??= '';
+    if (block.type === 'thinking')
+      Object.assign(block, { thinking: block.thinking ?? '', signature: block.signature ?? '' });
+    if (block.type === 'tool_use') this.#repair(block);
     this.#reply.content.push(block);
     this.#open.set(index, { block, json: '' });
     const { onLive } = this.#options;
     if (block.type === 'tool_use') onLive?.({ type: 'block', index, kind: 'call', id: block.id, name: block.name });
     else if (block.type === 'text' || block.type === 'thinking') onLive?.({ type: 'block', index, kind: block.type });
+  }
+
+  /** Results, approvals and rows all go by a call's id, and some servers repeat it or leave it out. */
+  #repair(call: ToolCall): void {
+    call.input ??= {};
+    const holdsId = ({ content }: Pick<Message, 'content'>) =>
+      content.some((block) => block.type === 'tool_use' && block.id === call.id);
+    const usable = typeof call.id === 'string' && this.#goodId.test(call.id);
+    if (!usable || holdsId(this.#reply) || this.#history.some(holdsId)) call.id = `call_${randomUUID()}`;
   }
 
   #extend(index: number, delta: Anthropic.RawContentBlockDelta): void {

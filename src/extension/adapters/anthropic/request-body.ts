@@ -1,24 +1,67 @@
-import type Anthropic from '@anthropic-ai/sdk';
-import type { Message } from '../../../protocol/wire';
-import type { ModelRequest, ModelTraits } from '../../core/model';
+import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages/messages';
+import type { Effort } from '../../../protocol/entries';
+import type { Block, Content, Message } from '../../../protocol/wire';
+import type { ModelRequest } from '../../core/model';
+import type { Provider } from './connection';
+import { EFFORTS, type Model } from './models';
 
 const CACHE = { cache_control: { type: 'ephemeral' } } as const;
 
-export function requestBody(request: ModelRequest, traits: ModelTraits): Anthropic.MessageCreateParamsStreaming {
-  const { model, effort = 'high', maxTokens = traits.maxTokens, system, tools, messages } = request;
-  return {
-    model,
+export function requestBody(request: ModelRequest, model: Model): MessageCreateParamsStreaming {
+  const { maxTokens = model.maxTokens, system, tools, clearToolResults: clear } = request;
+  const effort = nearestEffort(request.effort ?? 'high', model.efforts);
+  const messages = request.messages.map((message) => readableBy(model, message));
+  const body = {
+    model: model.wireId,
     stream: true,
-    max_tokens: maxTokens,
+    max_tokens: Math.min(maxTokens, model.maxTokensCeiling),
     // Notes between tool calls arrive as thinking, and the default display would leave them out.
-    ...(traits.efforts.length > 0 && {
-      thinking: { type: 'adaptive', display: 'summarized' },
-      output_config: { effort },
-    }),
-    ...(system && { system: [{ type: 'text', text: system, ...CACHE }] }),
-    ...(tools.length > 0 && { tools: tools as Anthropic.Tool[] }),
-    messages: withCacheMarks(messages) as Anthropic.MessageParam[],
+    ...(model.thinks && { thinking: { type: 'adaptive', display: 'summarized' } }),
+    ...(effort && { output_config: { effort } }),
+    ...(clear && model.clearsToolResults && { context_management: { edits: [clearing(clear)] } }),
+    ...(system && { system: [{ type: 'text', text: system, ...(model.caches && CACHE) }] }),
+    ...(tools.length > 0 && { tools }),
+    messages: model.caches ? withCacheMarks(messages) : messages,
   };
+  return body as MessageCreateParamsStreaming;
+}
+
+export function requestHeaders(request: ModelRequest, model: Model, provider: Provider): Record<string, string> {
+  return {
+    ...(request.clearToolResults && model.clearsToolResults && { 'anthropic-beta': 'context-management-2025-06-27' }),
+    // On Bedrock, models up to generation 4.6 refuse the current version of the API.
+    ...(provider === 'bedrock' && /-4-[0-6]\b/.test(model.id) && { 'anthropic-version': 'bedrock-2023-05-31' }),
+  };
+}
+
+function nearestEffort(wanted: Effort, offered: Effort[]): Effort | undefined {
+  return offered.findLast((each) => EFFORTS.indexOf(each) <= EFFORTS.indexOf(wanted)) ?? offered[0];
+}
+
+function clearing({ trigger, keep, atLeast }: NonNullable<ModelRequest['clearToolResults']>) {
+  return {
+    type: 'clear_tool_uses_20250919',
+    trigger: { type: 'input_tokens', value: Math.round(trigger) },
+    keep: { type: 'tool_uses', value: keep },
+    clear_at_least: { type: 'input_tokens', value: Math.round(atLeast) },
+  };
+}
+
+/** A conversation can change models, and one block that the new model cannot take would fail every later request. */
+function readableBy(model: Model, message: Message): Message {
+  const foreign = (block: Block) =>
+    model.claude ? block.type === 'thinking' && !block.signature : block.type === 'redacted_thinking' && !model.caches;
+  if (model.media.length === 2 && !message.content.some(foreign)) return message;
+  const shown = (block: Content): Content =>
+    block.type === 'text' || model.media.includes(block.type)
+      ? block
+      : { type: 'text', text: `[This model cannot read ${block.type}s, so one was left out here.]` };
+  const content = message.content.flatMap((block): Block[] => {
+    if (block.type === 'tool_result') return [{ ...block, content: block.content.map(shown) }];
+    if (block.type === 'image' || block.type === 'document') return [shown(block)];
+    return foreign(block) ? [] : [block];
+  });
+  return { ...message, content: content.length > 0 ? content : [{ type: 'text', text: '…' }] };
 }
 
 /**

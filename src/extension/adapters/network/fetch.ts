@@ -1,10 +1,8 @@
 import http from 'node:http';
 import { json, text } from 'node:stream/consumers';
+import type { Route } from './routes';
 
 const MAX_REDIRECTS = 5;
-
-/** The options of `http.request` that say how an address is reached. */
-export type Route = (url: URL) => Promise<http.RequestOptions>;
 
 /**
  * As much of `fetch` as the SDKs use, over node:http. The built-in one takes more time for each request than the rest
@@ -13,7 +11,7 @@ export type Route = (url: URL) => Promise<http.RequestOptions>;
  */
 export function leanFetch(route: Route): typeof fetch {
   return async (input, init = {}) => {
-    let url = new URL(input instanceof Request ? input.url : input);
+    let url = new URL(typeof input === 'object' && 'url' in input ? input.url : input);
     for (let redirects = 0; ; redirects++) {
       const response = await send(url, init, await route(url));
       const { statusCode, headers } = response;
@@ -47,7 +45,7 @@ async function send(url: URL, init: RequestInit, route: http.RequestOptions): Pr
     request.on('error', (error: NodeJS.ErrnoException) => {
       // The server may close an idle connection at the very moment that it is used again.
       const stale = request.reusedSocket && !answered && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
-      if (stale) resolve(send(url, init, route));
+      if (stale && !signal?.aborted) resolve(send(url, init, route));
       else reject(error);
     });
     request.end(init.body ?? undefined);
