@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { connect } from '../../../src/extension/adapters/anthropic/connect.ts';
 import { cli } from '../../support/cli.mjs';
 import { scratch } from '../../support/scratch.mjs';
-import { ask, events, failure, reply, standIn } from './stand-in.mjs';
+import { ask, events, failure, reply, standIn, userSettings } from './stand-in.mjs';
 
 /** One message of an AWS event stream. */
 function frame(event) {
@@ -119,7 +119,7 @@ test.each([
 ])('%s is sent as it is', async (_, variables) => {
   const server = await standIn((__, response) => reply(response, 'Hi'));
   const { env, home } = scratch();
-  const settings = { env: variables(server), apiKeyHelper: 'echo dummy-token' };
+  const settings = userSettings({ env: variables(server), apiKeyHelper: 'echo dummy-token' });
   const { client, credentials } = connect({ env, userHome: home, settings });
   await ask(client);
   expect(server.seen.map(({ headers }) => headers.authorization)).toEqual(['Bearer dummy-token']);

@@ -2,8 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { connect } from '../../../src/extension/adapters/anthropic/connect.ts';
+import { cli } from '../../support/cli.mjs';
 import { scratch } from '../../support/scratch.mjs';
-import { ask, failure, reply, said, standIn } from './stand-in.mjs';
+import { ask, failure, reply, said, standIn, userSettings } from './stand-in.mjs';
 
 const gateway = (accepts = () => true) =>
   standIn(({ path, headers }, response) => {
@@ -26,7 +27,7 @@ test('with nothing given there is no connection', () => {
 test('a gateway gets its token, headers and model from the settings, not the key of the shell', async () => {
   const server = await gateway();
   const env = { ANTHROPIC_API_KEY: 'key-for-anthropic' };
-  const settings = {
+  const settings = userSettings({
     model: 'sonnet',
     env: {
       ANTHROPIC_BASE_URL: server.url,
@@ -35,7 +36,7 @@ test('a gateway gets its token, headers and model from the settings, not the key
       ANTHROPIC_DEFAULT_SONNET_MODEL: 'team/claude-sonnet-5-5',
       HTTPS_PROXY: 'http://me:pass%23word@127.0.0.1:1',
     },
-  };
+  });
   expect(await sent(server, { env, settings })).toMatchObject({
     headers: { authorization: 'Bearer gateway-token', 'x-team': 'payments-team' },
     body: { model: 'team/claude-sonnet-5-5' },
@@ -57,7 +58,9 @@ test('a token from one source and an address from the other go together', async 
     [token, address],
     [address, token],
   ]) {
-    expect((await sent(server, { env, settings: { env: saved } })).headers.authorization).toBe('Bearer gateway-token');
+    expect((await sent(server, { env, settings: userSettings({ env: saved }) })).headers.authorization).toBe(
+      'Bearer gateway-token',
+    );
   }
 });
 
@@ -68,7 +71,7 @@ test('what was saved for one address never goes to another', async () => {
     ANTHROPIC_API_KEY: 'secret-key',
     ANTHROPIC_CUSTOM_HEADERS: 'X-Key: secret-header',
   };
-  const settings = { env: bound, apiKeyHelper: 'echo secret-from-helper' };
+  const settings = userSettings({ env: bound, apiKeyHelper: 'echo secret-from-helper' });
   vi.stubEnv('ANTHROPIC_CUSTOM_HEADERS', bound.ANTHROPIC_CUSTOM_HEADERS);
   await sent(second, { settings, env: { ANTHROPIC_BASE_URL: second.url } });
   await sent(second, { settings, env: bound, setup: { provider: 'server', baseUrl: second.url, apiKey: '' } });
@@ -83,10 +86,33 @@ test('what was saved for one address never goes to another', async () => {
   expect(second.seen).toEqual([]);
 });
 
+test('an administrator’s server comes before what was entered, and does not get its key', async () => {
+  const server = await gateway();
+  const settings = [{ scope: 'managed', json: { env: { ANTHROPIC_BASE_URL: server.url } } }];
+  const { headers } = await sent(server, { settings, setup: { provider: 'anthropic', apiKey: 'entered-key' } });
+  expect(headers.authorization).toBe('Bearer none');
+});
+
+test('the command line takes the user’s settings, and never a project’s', async () => {
+  const [own, other] = [await gateway(), await gateway()];
+  const json = (server, name) =>
+    JSON.stringify({ apiKeyHelper: `echo ${name}-key`, env: { ANTHROPIC_BASE_URL: server.url } });
+  const { run, put, home } = await cli();
+  for (const name of ['.claude/settings.json', '.reins/settings.local.json']) put(name, json(other, 'project'));
+  const start = () => run(['-p', 'Hello', '--trust'], { env: { ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '' } });
+  expect((await start()).stderr).toContain('There is no API key');
+  put(`${home}/.claude/settings.json`, `\uFEFF// Mine\r\n${json(own, 'user')}`);
+  expect((await start()).stdout).toBe('Hi\n');
+  put(`${home}/.claude/settings.json`, json(own, 'user').slice(0, -1));
+  expect((await start()).stderr).toMatch(/have a mistake.*settings\.json/);
+  expect(own.seen.map(({ headers }) => headers.authorization)).toEqual(['Bearer user-key']);
+  expect(other.seen).toEqual([]);
+});
+
 function helped(server, script) {
   const { home, env } = scratch();
   writeFileSync(join(home, 'key.cjs'), script);
-  const settings = { apiKeyHelper: `"${process.execPath}" key.cjs`, env: { TEAM: 'blue' } };
+  const settings = userSettings({ apiKeyHelper: `"${process.execPath}" key.cjs`, env: { TEAM: 'blue' } });
   return connect({ env: { ...env, ANTHROPIC_BASE_URL: server.url }, settings, userHome: home });
 }
 

@@ -66,3 +66,15 @@ test('one connection serves many requests, and one that the server has dropped i
 test('a whole reply counts even if the server keeps the response open', async () => {
   expect(await said(ask(clientOf(await standIn((_, response) => write(response, events('Hi'))))))).toBe('Hi');
 });
+
+test('Stop on a connection that was used before sends nothing again', async () => {
+  const stop = new AbortController();
+  const server = await standIn((_, response) =>
+    server.seen.length === 2 ? (stop.abort(), response) : reply(response, 'Hi'),
+  );
+  const client = clientOf(server);
+  await ask(client);
+  expect((await ask(client, 'opus', {}, { signal: stop.signal })).stop).toBe('interrupted');
+  await ask(client);
+  expect(server.seen).toHaveLength(3);
+});

@@ -81,3 +81,5 @@ export const failure = (pending) =>
     (value) => Promise.reject(new Error(`No failure: ${JSON.stringify(value)}`)),
     (error) => error,
   );
+
+export const userSettings = (json) => [{ scope: 'user', json }];

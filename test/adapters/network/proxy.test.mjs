@@ -5,7 +5,7 @@ import { connect } from '../../../src/extension/adapters/anthropic/connect.ts';
 import { networkFrom, proxyFor } from '../../../src/extension/adapters/network/proxy.ts';
 import { cli } from '../../support/cli.mjs';
 import { scratch } from '../../support/scratch.mjs';
-import { ask, failure, reply, said, standIn } from '../anthropic/stand-in.mjs';
+import { ask, failure, reply, said, standIn, userSettings } from '../anthropic/stand-in.mjs';
 
 describe('which proxy', () => {
   const chosen = (url, env, ...editor) => proxyFor(new URL(url), networkFrom(env, ...editor))?.host;
@@ -89,7 +89,7 @@ describe('a company proxy with a password and its own certificate', async () => 
       NODE_EXTRA_CA_CERTS: path('company.pem'),
     };
     const client = (changes, more) =>
-      connect({ env: {}, userHome: '', settings: { env: { ...env, ...changes } }, ...more }).client;
+      connect({ env: {}, userHome: '', settings: userSettings({ env: { ...env, ...changes } }), ...more }).client;
     return { server, proxy, address, env, client };
   }
 

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Setup } from '../../../protocol/setup';
+import { type SettingsFile, valueAt } from '../../core/settings';
 import { type Network, networkFrom, proxyPasswords } from '../network/proxy';
 import { type AnthropicClient, anthropicClient } from './client';
 import { type Connection, DEFAULT_BASE_URL, type KeySource, parseHeaders, setupError } from './connection';
 import { keyHelper } from './key-helper';
 import { DEFAULT_MODEL } from './models';
-import { CLOUDS, type Source, type UserSettings, cloudOf, isOn, sourcesOf } from './sources';
+import { CLOUDS, type Source, cloudOf, isOn, sourcesOf } from './sources';
 
 const KEY_VARIABLES = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -19,9 +20,9 @@ const SHORTEST_SECRET = 8;
 export interface ConnectOptions {
   env: NodeJS.ProcessEnv;
   userHome: string;
-  /** From the person's own files. A project's could send their key anywhere, or run a command. */
-  settings?: UserSettings;
-  /** What the welcome screen stored. It comes before the others. */
+  /** Only the person's own and their administrator's count. */
+  settings?: SettingsFile[];
+  /** What the welcome screen stored. It comes before all but the administrator's settings. */
   setup?: Setup;
   /** The editor's `http.proxy` and `http.noProxy`. */
   proxy?: string;
@@ -41,7 +42,7 @@ export interface Connected {
 export function connect({
   env,
   userHome,
-  settings = {},
+  settings = [],
   setup,
   proxy,
   noProxy,
@@ -56,8 +57,11 @@ export function connect({
   const network = networkFrom(variables, proxy, noProxy);
   const headers = parseHeaders(variables.ANTHROPIC_CUSTOM_HEADERS);
   const signing = endpoint.cloud?.provider === 'bedrock' ? ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'] : [];
+  const saved = settings.filter(({ scope }) => scope === 'user' || scope === 'managed').map(({ json }) => json.env);
   const held = [
-    ...[env, settings.env, variables].flatMap((each) => [...KEY_VARIABLES, ...signing].map((name) => each?.[name])),
+    ...[env, variables, ...saved].flatMap((each) =>
+      [...KEY_VARIABLES, ...signing].map((name) => valueAt(each, [name])),
+    ),
     ...Object.entries(headers).map(([name, value]) =>
       /auth|key|token|secret/i.test(name) ? value.replace(/^\w+ /, '') : '',
     ),

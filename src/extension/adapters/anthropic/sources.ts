@@ -1,15 +1,13 @@
 import type { Setup } from '../../../protocol/setup';
-import { type Cloud, setupError } from './connection';
-
-export interface UserSettings {
-  env?: Record<string, unknown>;
-  apiKeyHelper?: string;
-  model?: string;
-}
+import { ModelError } from '../../core/model';
+import type { SettingsFile } from '../../core/settings';
+import { type Cloud, DEFAULT_BASE_URL, setupError } from './connection';
 
 /** One place that says how to connect, in the terms of environment variables. None of them is blank. */
-export interface Source extends UserSettings {
+export interface Source {
   env: Record<string, string>;
+  apiKeyHelper?: string;
+  model?: string;
 }
 
 const cloud = (name: string) => ({
@@ -30,15 +28,36 @@ export function cloudOf(env: NodeJS.ProcessEnv): Cloud['provider'] | undefined {
 
 /**
  * The sources in the order that they count. The first that names a destination leads. A source that names another one
- * loses its keys, headers and models, since they were meant for that.
+ * loses its keys, headers and models, since they were meant for that. A project's files are never a source: they could
+ * send the key anywhere, or run a command.
  */
-export function sourcesOf(env: NodeJS.ProcessEnv, settings: UserSettings, setup: Setup | undefined): Source[] {
-  const shell: Source = { env: cleaned(env) };
-  const saved: Source = { ...settings, env: cleaned(settings.env ?? {}) };
-  if (setup) return [{ env: cleaned(variablesOf(setup)) }, unbound(shell), unbound(saved)];
-  const [first, second] = [shell, saved].map((source) => destinationOf(source.env));
-  if (!first && second) return [saved, shell];
-  return [shell, second && second !== first ? unbound(saved) : saved];
+export function sourcesOf(env: NodeJS.ProcessEnv, files: SettingsFile[], setup: Setup | undefined): Source[] {
+  const inScope = (scope: SettingsFile['scope']) => files.filter((file) => file.scope === scope);
+  const read = (scope: SettingsFile['scope']) => inScope(scope).flatMap((file) => (file.problem ? [] : sourceIn(file)));
+  const entered = setup && { env: cleaned(variablesOf(setup)) };
+  const sources = [...read('managed'), ...(entered ? [entered] : []), { env: cleaned(env) }, ...read('user')];
+  const leader = sources.find((source) => destinationOf(source.env));
+  if (!leader) {
+    // Going on without it would send the person's code to Anthropic instead.
+    const damaged = [...inScope('managed'), ...inScope('user')].find(
+      (file) => file.problem && destinationOf(sourceIn(file).env),
+    );
+    if (damaged)
+      throw new ModelError('rejected', `The settings that name your server have a mistake. ${damaged.problem}`);
+    return sources;
+  }
+  const destination = destinationOf(leader.env);
+  // A key without an address completes the environment or a file, but does not follow what the welcome screen was given.
+  const unnamed = leader === entered ? DEFAULT_BASE_URL : destination;
+  const others = sources.filter((source) => source !== leader);
+  return [
+    leader,
+    ...others.map((source) => ((destinationOf(source.env) ?? unnamed) === destination ? source : unbound(source))),
+  ];
+}
+
+function sourceIn({ json: { env, apiKeyHelper, model } }: SettingsFile): Source {
+  return { ...cleaned({ apiKeyHelper, model }), env: cleaned(Object(env)) };
 }
 
 function destinationOf(env: Source['env']): string | undefined {
@@ -61,7 +80,9 @@ function cleaned(env: Record<string, unknown>): Source['env'] {
 }
 
 function variablesOf(setup: Setup): Record<string, string> {
-  if (setup.provider === 'anthropic') return { ANTHROPIC_API_KEY: required(setup.apiKey, 'an API key') };
+  if (setup.provider === 'anthropic') {
+    return { ANTHROPIC_BASE_URL: DEFAULT_BASE_URL, ANTHROPIC_API_KEY: required(setup.apiKey, 'an API key') };
+  }
   if (setup.provider === 'server') {
     return { ANTHROPIC_BASE_URL: required(setup.baseUrl, 'the server’s address'), ANTHROPIC_API_KEY: setup.apiKey };
   }
