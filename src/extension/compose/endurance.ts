@@ -1,5 +1,6 @@
 import type { Attachment } from '../../protocol/entries';
 import type { ContextBreakdown, ContextMeter, Costs, Spending } from '../../protocol/usage';
+import { openSettings } from '../adapters/settings';
 import { type History, openHistory } from '../adapters/store/history';
 import { projectFolder } from '../adapters/store/project';
 import type { Agent } from '../core/agent';
@@ -31,9 +32,20 @@ export interface Endurance {
 
 export function composeEndurance(host: Host): Endurance {
   let lead: Agent;
+  // With no roots these are the person's own files: a repository must not be able to price a model at nothing.
+  const settings = openSettings({ ...host, roots: [] });
+  const personal = (key: string) =>
+    settings
+      .files()
+      .map(({ json, problem }) => (problem ? undefined : json[key]))
+      .filter((value) => value !== undefined);
   const instructions = instructionsFeature(host);
-  const budget = budgetFeature({ caps: () => host.caps, prices: () => ({}) });
-  const recovery = recoveryFeature(() => undefined);
+  const budget = budgetFeature({ caps: () => host.caps, prices: () => personal('prices') });
+  const recovery = recoveryFeature(() =>
+    personal('fallbackModel')
+      .flat()
+      .find((model) => typeof model === 'string'),
+  );
   const compaction = compactionFeature({
     persist: recovery.persist,
     whole: [instructions],

@@ -6,12 +6,13 @@ import type { Feature } from '../../core/feature';
 import { type Fold, defineFact } from '../../core/log';
 import { count } from '../../core/text/clip';
 import { type Ledger, capPassed, ledgerAt, spendingBetween, spendingUpTo } from './ledger';
-import { type Prices, dollars, priceOf } from './prices';
+import { type Prices, dollars, priceOf, pricesIn } from './prices';
 
 export interface BudgetOptions {
   /** Read before each call, since the person may change them at any time. */
   caps(): { turns?: number; usd?: number };
-  prices(): Prices;
+  /** The values of `prices` in the person's settings files, highest priority first. */
+  prices(): unknown[];
 }
 
 export interface Budget extends Feature {
@@ -34,15 +35,33 @@ const uncounted = defineFact<string>('uncounted');
 
 /** Counts what all of a conversation's agents and side calls spend, and holds them at the caps. */
 export function budgetFeature(options: BudgetOptions): Budget {
-  let priced: { key: string; fold: Fold<Ledger> } | undefined;
+  let priced: { key: string; prices: Prices; fold: Fold<Ledger> } | undefined;
   /** One question serves every agent that meets the cap. */
   let asking: Promise<void> | undefined;
+  const reported = new Set<string>();
 
-  function ledgerOf({ conversation: { log, store } }: Agent): Ledger {
-    const prices = options.prices();
-    const key = JSON.stringify(prices);
-    if (priced?.key !== key) priced = { key, fold: ledgerAt(prices, store.entries.at(-1)?.id ?? 0) };
-    return log.all.fold(priced.fold);
+  /** A change of prices has the whole conversation counted again. */
+  function pricing({ conversation: { store } }: Agent) {
+    const given = options.prices();
+    const key = JSON.stringify(given);
+    if (priced?.key !== key) {
+      const prices = pricesIn(given);
+      priced = { key, prices, fold: ledgerAt(prices, store.entries.at(-1)?.id ?? 0) };
+    }
+    return priced;
+  }
+
+  function ledgerOf(agent: Agent): Ledger {
+    return agent.conversation.log.all.fold(pricing(agent).fold);
+  }
+
+  function reportWrongPrices(agent: Agent): void {
+    for (const [model, price] of Object.entries(pricing(agent).prices)) {
+      if (price || reported.has(model)) continue;
+      reported.add(model);
+      const form = '"prices": { "MODEL": { "input": 3, "output": 15 } }, in dollars for a million tokens';
+      agent.notify({ level: 'warning', text: `"${model}" in your settings.json is no valid price. Write ${form}.` });
+    }
   }
 
   function limitReached(agent: Agent): Limit | undefined {
@@ -73,7 +92,7 @@ export function budgetFeature(options: BudgetOptions): Budget {
       };
     }
     const { model } = agent.choices;
-    if (usd && !priceOf(model, options.prices()) && !(attended && log.all.fold(uncounted.latest) === model)) {
+    if (usd && !priceOf(model, pricing(agent).prices) && !(attended && log.all.fold(uncounted.latest) === model)) {
       return {
         title: 'Unknown price',
         subject: `The price of ${model} is not known, so the spending cap cannot count it.`,
@@ -86,6 +105,7 @@ export function budgetFeature(options: BudgetOptions): Budget {
   }
 
   async function hold(agent: Agent, signal: AbortSignal): Promise<void> {
+    reportWrongPrices(agent);
     for (let limit; (limit = limitReached(agent));) {
       if (!agent.conversation.attended) throw new Halt(`${limit.subject} ${limit.advice}`);
       asking ??= ask(limit, agent, signal).finally(() => (asking = undefined));

@@ -1,18 +1,32 @@
+import * as z from 'zod/mini';
 import type { Usage } from '../../../protocol/wire';
 
-/** Dollars for a million tokens. */
-export interface Price {
-  input: number;
-  output: number;
-  /** By default a tenth of `input`. */
-  cacheRead?: number;
-  /** By default a quarter more than `input`. */
-  cacheWrite?: number;
-  /** A call whose prompt has more than `tokens` costs `factor` times as much. */
-  above?: { tokens: number; factor: number };
-}
+const amount = z.number().check(z.nonnegative());
 
-export type Prices = Record<string, Price>;
+/** Dollars for a million tokens. */
+const priceShape = z.strictObject({
+  input: amount,
+  output: amount,
+  /** By default a tenth of `input`. */
+  cacheRead: z.optional(amount),
+  /** By default a quarter more than `input`. */
+  cacheWrite: z.optional(amount),
+  /** A call whose prompt has more than `tokens` costs `factor` times as much. */
+  above: z.optional(z.strictObject({ tokens: amount, factor: amount })),
+});
+
+type Price = z.infer<typeof priceShape>;
+
+/** Null for a model whose price was given wrongly, and is therefore unknown. */
+export type Prices = Record<string, Price | null>;
+
+/** The `prices` of the person's settings files, highest priority first. */
+export function pricesIn(settings: unknown[]): Prices {
+  const given = settings
+    .toReversed()
+    .flatMap((each) => (typeof each === 'object' ? Object.entries(each ?? {}) : [['prices', each]]));
+  return Object.fromEntries(given.map(([model, price]) => [model, priceShape.safeParse(price).data ?? null]));
+}
 
 /** List prices as of January 2027. No API reports them. */
 const LIST_PRICES: Prices = {
@@ -28,7 +42,7 @@ const AFFIXES = /^.*[./](?=claude-)|[-@]\d{8}|-v\d+(:\d+)?$/g;
 
 export function priceOf(model: string, overrides: Prices): Price | undefined {
   const known = new Map(Object.entries({ ...LIST_PRICES, ...overrides }));
-  return known.get(model) ?? known.get(model.replaceAll(AFFIXES, ''));
+  return known.get(known.has(model) ? model : model.replaceAll(AFFIXES, '')) ?? undefined;
 }
 
 export function costOf(usage: Usage, price: Price): number {

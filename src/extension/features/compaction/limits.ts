@@ -24,6 +24,6 @@ export function needsCompaction(size: Size, incoming: number, window: number): b
   if (!size.replies) return false;
   if (size.media > MOST_MEDIA || size.mediaBytes > MOST_MEDIA_BYTES) return true;
   // Where the prompt and the instructions nearly fill a small window, a summary after each step would free nothing.
-  const worthIt = size.work + incoming > window * 0.1 || size.tokens > window * 0.9;
+  const worthIt = size.tokens + incoming - size.floor > window * 0.1;
   return size.tokens + incoming > sharesOf(window).compactsAt && worthIt;
 }

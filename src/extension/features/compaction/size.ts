@@ -28,8 +28,8 @@ function tokensOfBlock(block: Block): number {
 export interface Size {
   /** What the server last reported, and an estimate for what has been added since. */
   tokens: number;
-  /** The estimated tokens from the first reply on, which a summary would replace. */
-  work: number;
+  /** The estimated size of the first request, most of which no summary would remove. */
+  floor: number;
   replies: number;
   /** Images and documents, which the API limits by number and by bytes. */
   media: number;
@@ -40,7 +40,7 @@ export interface Size {
 }
 
 export const size: Fold<Size> = {
-  initial: () => ({ tokens: 0, work: 0, replies: 0, media: 0, mediaBytes: 0, results: [], cleared: 0 }),
+  initial: () => ({ tokens: 0, floor: 0, replies: 0, media: 0, mediaBytes: 0, results: [], cleared: 0 }),
   reduce(state, entry) {
     if (entry.type === 'compaction') add((state = size.initial()), entry.content);
     else if (entry.type === 'prefix') state.tokens += tokensIn(entry.system + JSON.stringify(entry.tools));
@@ -50,7 +50,7 @@ export const size: Fold<Size> = {
       const { usage, content } = entry.reply;
       const prompt =
         usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
-      state.replies++;
+      if (!state.replies++) state.floor = state.tokens;
       const estimate = add(state, content);
       if (prompt) state.tokens = prompt + Math.max(usage.output_tokens, estimate);
     }
@@ -66,7 +66,6 @@ export const size: Fold<Size> = {
 function add(state: Size, blocks: Block[]): number {
   const tokens = tokensOf(blocks);
   state.tokens += tokens;
-  if (state.replies) state.work += tokens;
   for (const block of blocks) {
     if (block.type !== 'image' && block.type !== 'document') continue;
     state.media++;
