@@ -5,7 +5,10 @@ import { type Endurance, composeEndurance } from './compose/endurance';
 import { type Safety, composeSafety } from './compose/safety';
 import { type Undo, composeUndo } from './compose/undo';
 import { Conversation } from './core/conversation';
+import { buffersFeature } from './features/buffers';
 import { filesFeature } from './features/files';
+import { languageFeature } from './features/language';
+import { notebooksFeature, renderIfNotebook } from './features/notebooks';
 import { promptFeature } from './features/prompt';
 import { questionsFeature } from './features/questions';
 import { searchFeature } from './features/search';
@@ -31,7 +34,10 @@ export function compose(host: Host, id?: string): Session {
   const features = [
     promptFeature(),
     ...endurance.features,
-    filesFeature(),
+    filesFeature(renderIfNotebook),
+    notebooksFeature(),
+    buffersFeature(),
+    ...(host.language ? [languageFeature(host.language)] : []),
     searchFeature(host.ripgrep),
     ...commands.features,
     todosFeature(),

@@ -1,4 +1,5 @@
 import type { Choices } from '../protocol/entries';
+import type { LanguageServices } from './core/language';
 import type { ModelClient } from './core/model';
 import type { Roots } from './core/paths';
 import type { Files, Terminal } from './core/ports';
@@ -26,6 +27,7 @@ export interface Host {
   /** The variables that the person's terminal has. */
   environment(): Promise<NodeJS.ProcessEnv>;
   terminal?: Terminal;
+  language?: LanguageServices;
   /** The most model calls and dollars that a run may take. */
   caps: { turns?: number; usd?: number };
 }

@@ -91,6 +91,16 @@ export class Agent {
     return judge({ call, effects: [{ kind: 'read', path }] }, this);
   }
 
+  /**
+   * `open`: it may be read unasked. `elsewhere`: it asks only because of where it is. `guarded`: a secret, or a file
+   * that a rule denies or asks about.
+   */
+  exposure(path: string): 'open' | 'elsewhere' | 'guarded' {
+    const { verdict, by, warnings } = this.judgeRead(path);
+    if (verdict === 'allow') return 'open';
+    return verdict === 'ask' && by !== 'rule' && !warnings?.length ? 'elsewhere' : 'guarded';
+  }
+
   /** The next request. The first one fixes the system prompt and the tools. */
   async request(): Promise<ModelRequest> {
     let prefix: Pick<ModelRequest, 'system' | 'tools'> | undefined = this.fold(transcript).prefix;

@@ -13,6 +13,14 @@ export interface Action {
 /** Sends the conversation as it stands now, with these fields replaced. */
 export type ModelAttempt = (changes?: Partial<ModelRequest>) => Promise<Reply>;
 
+/** A readable form in which a kind of file is reviewed. */
+export interface Format {
+  covers(path: string): boolean;
+  show(stored: string): string;
+  /** The file `stored`, changed so that it shows as `shown`. */
+  store(stored: string, shown: string): string;
+}
+
 type Done = Promise<void> | void;
 
 /** One mechanism. Every member is optional, and features are called in the order of compose.ts. */
@@ -20,6 +28,7 @@ export interface Feature {
   /** Once, when the conversation has been opened. It must be quick. */
   opened?(agent: Agent): void;
   tools?: Tool[];
+  format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
   hides?(tool: string): boolean;
   /** A section of the system prompt. It is fixed once sent; later news goes through `agent.tell`. */
@@ -48,6 +57,8 @@ export interface Feature {
   resolve?(action: Action, decision: Decision, agent: Agent, signal: AbortSignal): Promise<Decision | undefined>;
   /** The person accepted an offer. The grant is in the log too. */
   granted?(grant: Grant, agent: Agent): Done;
+  /** An edit of this file is planned, and about to be proposed or written. */
+  planned?(path: string): void;
   /** Just before each side effect. For an edit under review, that is before each write. */
   beforeRun?(action: Action, agent: Agent): Done;
   /** May change the outcome of a call that ran, before it is masked and logged. */

@@ -74,8 +74,8 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodMiniType<Input>;
-  /** Its plans are edit plans. Consecutive calls of such tools are reviewed together. */
-  edits?: true;
+  /** Whether this input, not yet checked, leads to an edit plan. Consecutive edits are reviewed together. */
+  edits?(input: unknown): boolean;
   /** Has no side effect. What it throws goes to the model as the call's error. */
   plan(input: Input, agent: Agent): Promise<Plan> | Plan;
 }
@@ -96,6 +96,12 @@ export function parseInput(tool: Tool, input: unknown): unknown {
   throw new Error(
     `The input does not fit ${tool.name}'s schema. Correct it and call again.\n${z.prettifyError(parsed.error)}`,
   );
+}
+
+/** Adds a remark for the model to an outcome. */
+export function withNote<T extends Outcome>(outcome: T, text: string): T {
+  const { content } = outcome;
+  return { ...outcome, content: typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }] };
 }
 
 export function onlyReads(effect: Effect): boolean {

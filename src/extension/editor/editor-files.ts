@@ -11,6 +11,13 @@ function unsavedDocuments(): Map<string, vscode.TextDocument> {
   return new Map(dirty.map((document) => [realPath(document.uri.fsPath), document]));
 }
 
+/** An open notebook is no text document, and writing under its unsaved cells would make them unsavable. */
+function refuseUnsavedNotebook(path: string): void {
+  if (vscode.workspace.notebookDocuments.some(({ isDirty, uri }) => isDirty && realPath(uri.fsPath) === path)) {
+    throw new Error(`${path} has unsaved changes in the notebook editor. Ask the user to save it first.`);
+  }
+}
+
 /**
  * A file with unsaved typing is read from its buffer and edited there, and saving it is left to the person. Any other
  * is written as bytes: saving through the editor would run formatters and normalise line ends.
@@ -27,9 +34,13 @@ export const editorFiles: Files = {
     };
   },
 
-  check: (path, text, over) => diskFiles.check(path, text, over),
+  async check(path, text, over) {
+    refuseUnsavedNotebook(path);
+    await diskFiles.check(path, text, over);
+  },
 
   async write(path, text, over) {
+    refuseUnsavedNotebook(path);
     const document = unsavedDocuments().get(path);
     if (!document) return diskFiles.write(path, text, over?.unsaved ? await diskFiles.read(path) : over);
     // The editor refuses an edit when a key was pressed since it was made.

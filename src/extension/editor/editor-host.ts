@@ -12,6 +12,7 @@ import type { Host } from '../host';
 import type { ModelConnection } from './connection';
 import { editorFiles } from './editor-files';
 import { terminalEnvironment } from './environment';
+import { editorLanguage } from './language/services';
 import { editorTerminal } from './terminal';
 
 /** The model and effort that were last picked, which new chats start with. */
@@ -49,6 +50,7 @@ export function editorHost(context: vscode.ExtensionContext, connection: ModelCo
     credentials: () => connection.credentials,
     environment,
     terminal: editorTerminal(async () => commandEnvironment(await environment(), connection.credentials)),
+    language: editorLanguage(),
     get caps() {
       return { turns: setting<number>('turnCap'), usd: setting<number>('spendingCap') };
     },

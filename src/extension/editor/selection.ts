@@ -30,10 +30,10 @@ export function aroundProblem(document: vscode.TextDocument, { range }: vscode.D
 
 /** Choosing text approves sharing it, unless a rule denies that or asks, or the file is a secret. */
 export async function mayShare({ path }: Attachment, agent: Agent): Promise<boolean> {
-  const { verdict, by, reason, warnings } = agent.judgeRead(path);
+  const { verdict, reason, warnings } = agent.judgeRead(path);
   const name = shortPath(path, agent.roots);
   if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
-  if (verdict === 'allow' || (by !== 'rule' && !warnings?.length)) return true;
+  if (agent.exposure(path) !== 'guarded') return true;
   const detail = [reason, ...(warnings ?? [])].join('\n');
   return (
     (await vscode.window.showWarningMessage(

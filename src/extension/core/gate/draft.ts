@@ -1,4 +1,5 @@
 import type { Answer } from '../../../protocol/approvals';
+import type { Feature, Format } from '../feature';
 import type { ConversationStore, Files } from '../ports';
 import { type Hunk, applyHunks, diffTexts, merge } from '../text/hunks';
 
@@ -12,6 +13,32 @@ export interface Draft {
   /** What `hunks` apply to: `original`, until the person rewrites a partly accepted proposal. */
   before: string | null;
   hunks: Hunk[];
+  /** The file as stored, when the texts above are its readable form. */
+  stored?: string;
+}
+
+function formatOf(path: string, features: Feature[]): Format | undefined {
+  return features.find(({ format }) => format?.covers(path))?.format;
+}
+
+/** A readable form is used only where it shows the whole change. The hunks are left for a review to fill in. */
+export function draftOf(path: string, original: string | null, proposed: string, features: Feature[]): Draft {
+  const format = formatOf(path, features);
+  try {
+    if (format && original !== null && format.store(original, format.show(proposed)) === proposed) {
+      const shown = format.show(original);
+      return { path, original: shown, proposed: format.show(proposed), before: shown, hunks: [], stored: original };
+    }
+  } catch {
+    // A file that is not valid in its format is reviewed as it is stored.
+  }
+  return { path, original, proposed, before: original, hunks: [] };
+}
+
+/** One of a draft's texts as the file would hold it. */
+export function storedForm({ path, original, stored }: Draft, text: string, features: Feature[]): string {
+  if (stored === undefined) return text;
+  return text === original ? stored : (formatOf(path, features)?.store(stored, text) ?? stored);
 }
 
 export type Verdicts = Record<number, 'accepted' | 'rejected'>;

@@ -5,7 +5,7 @@ import { messageOf, unlessStopped } from '../errors';
 import type { Action } from '../feature';
 import type { TextFile } from '../ports';
 import type { EditPlan } from '../tool';
-import { type Draft, hunksBetween, loadDraft, writeChange } from './draft';
+import { draftOf, hunksBetween, loadDraft, storedForm, writeChange } from './draft';
 import { reportEdit } from './edit-report';
 import { decide, strictest } from './judge';
 import {
@@ -122,15 +122,16 @@ function begin(
   signal: AbortSignal,
 ): Outstanding {
   const original = file?.text ?? null;
-  const draft: Draft = { path, original, proposed, before: original, hunks: [] };
+  const draft = draftOf(path, original, proposed, agent.features);
   const ids = calls.map(({ id }) => id);
   const beforeWrite = () => beforeRun(writing(calls, path), agent);
-  const untouched = (error?: string): Settled => ({ draft, text: original, notes: [], error });
+  const untouched = (error?: string): Settled => ({ draft, text: draft.original, notes: [], error });
   if (signal.aborted || proposed === original) return { path, calls: ids, settled: Promise.resolve(untouched()) };
 
+  for (const feature of agent.features) feature.planned?.(path);
   const decision = strictest(decisions);
   if (decision?.verdict === 'ask') {
-    draft.hunks = hunksBetween(original, proposed);
+    draft.hunks = hunksBetween(draft.original, draft.proposed);
     const review = new Review(agent, propose(agent, draft, ids, decision), draft, beforeWrite);
     return { path, calls: ids, review, settled: review.settled(signal) };
   }
@@ -139,7 +140,7 @@ function begin(
     signal.throwIfAborted();
     for (const call of ids) agent.record({ type: 'started', call });
     await writeChange(agent.conversation.files, path, original, proposed);
-    return { draft, text: proposed, notes: [] };
+    return { draft, text: draft.proposed, notes: [] };
   };
   return {
     path,
@@ -162,7 +163,7 @@ async function resultOf(
     const outcome = await settled;
     const last = calls.at(-1) === call.id;
     reports.push(reportEdit(outcome, agent, { last, stopped: signal.aborted }));
-    if (last && outcome.text === outcome.draft.proposed) exact.set(path, outcome.text);
+    if (last && outcome.text === outcome.draft.proposed) exact.set(path, storedForm(outcome.draft, outcome.text, agent.features));
     if (last && outcome.text !== outcome.draft.original) changed.push(path);
   }
   const [first = NOT_RUN] = reports;

@@ -4,7 +4,7 @@ import { messageOf, unlessStopped } from '../errors';
 import { keepLineEnds } from '../text/line-ends';
 import { previewOf } from '../text/preview';
 import { type Asked, applyGrant, masked } from './approvals';
-import { type Draft, acceptedText, hunksBetween, verdictsOf, writeChange } from './draft';
+import { type Draft, acceptedText, hunksBetween, storedForm, verdictsOf, writeChange } from './draft';
 
 /** How an edit to one file ended. */
 export interface Settled {
@@ -71,6 +71,10 @@ export class Review {
     return acceptedText(this.#draft, verdictsOf(answers, this.#draft.hunks.length));
   }
 
+  #stored(text: string): string {
+    return storedForm(this.#draft, text, this.#agent.features);
+  }
+
   async #answer(answer: Answer): Promise<void> {
     await applyGrant(this.#agent, this.#asked.proposal, answer);
     const from = this.#accepted();
@@ -78,7 +82,7 @@ export class Review {
     try {
       if (to !== null && to !== from) {
         await this.#beforeWrite();
-        await writeChange(this.#agent.conversation.files, this.#draft.path, from, to);
+        await writeChange(this.#agent.conversation.files, this.#draft.path, from && this.#stored(from), this.#stored(to));
       }
     } catch (error) {
       this.#error = messageOf(error);
@@ -102,7 +106,7 @@ export class Review {
     const hunks = hunksBetween(before, after);
     if (!hunks.length) return this.#record({ kind: 'reject' }, 'person');
     const { files } = this.#agent.conversation;
-    await files.check(this.#draft.path, after, await files.read(this.#draft.path));
+    await files.check(this.#draft.path, this.#stored(after), await files.read(this.#draft.path));
     const { id, proposal } = this.#asked;
     const draft = { ...this.#draft, before, hunks };
     const revised = propose(this.#agent, draft, proposal.calls, proposal.decision, id);

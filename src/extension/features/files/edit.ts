@@ -10,7 +10,7 @@ const replacement = z.object({ old_string: z.string(), new_string: z.string(), r
 export const editTool = defineTool({
   name: 'Edit',
   description,
-  edits: true,
+  edits: () => true,
   input: z.object({ file_path: z.string(), ...z.partial(replacement).shape, edits: z.optional(z.array(replacement)) }),
   plan({ file_path, old_string, new_string, replace_all, edits = [] }, agent) {
     const single =
@@ -31,7 +31,7 @@ export const editTool = defineTool({
             if (!current && old_string === '' && new_string && !edits.length) return new_string;
             if (current === null) throw new Error(`${path} does not exist. Use Write to create it.`);
             knewTheFile = saved === null || knowledgeOf(agent, path, saved) === 'current';
-            return replaceAll(current, replacements, agent.judgeRead(path).verdict === 'allow');
+            return replaceAll(current, replacements, agent.exposure(path) === 'open');
           },
         },
       ],

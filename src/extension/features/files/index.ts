@@ -1,8 +1,14 @@
 import type { Feature } from '../../core/feature';
 import { editTool } from './edit';
-import { readTool } from './read';
+import { ChangeWatch, filesInHand } from './in-hand';
+import { type Renderer, readTool } from './read';
 import { writeTool } from './write';
 
-export function filesFeature(): Feature {
-  return { tools: [readTool, writeTool, editTool] };
+export function filesFeature(render: Renderer): Feature {
+  const watch = new ChangeWatch();
+  return {
+    tools: [readTool(render), writeTool, editTool],
+    beforeStep: (agent) => watch.tellChanges(agent),
+    restate: filesInHand,
+  };
 }

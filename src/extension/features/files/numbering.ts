@@ -1,7 +1,7 @@
 import { clip } from '../../core/text/clip';
 import { splitLines, withoutEnd } from '../../core/text/hunks';
 
-export const MAX_READ_BYTES = 50 * 1024;
+const MAX_READ_BYTES = 50 * 1024;
 
 export interface Excerpt {
   text: string;

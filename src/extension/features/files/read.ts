@@ -3,43 +3,58 @@ import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
 import { locate } from '../../core/paths';
 import { count } from '../../core/text/clip';
-import { type Outcome, defineTool } from '../../core/tool';
+import { type Outcome, type Tool, defineTool } from '../../core/tool';
 import { listFolder, missingFile } from './folder';
+import { Rereads } from './held';
 import { MAX_MEDIA_FILE_BYTES, readImage, readPdf } from './media';
 import { excerpt } from './numbering';
 import description from './read.md';
 import { markSeen } from './seen';
 
-export const readTool = defineTool({
-  name: 'Read',
-  description,
-  input: z.object({ file_path: z.string(), offset: z.optional(z.number()), limit: z.optional(z.number()) }),
-  plan({ file_path, offset = 1, limit }, agent) {
-    if (offset < 0 || (limit !== undefined && limit < 1)) throw new Error('offset and limit count from 1.');
-    const place = locate(file_path, agent.roots[0]);
-    return {
-      effects: [{ kind: 'read', ...place }],
-      run: () => read(place.path, agent, Math.max(1, Math.floor(offset)), limit && Math.floor(limit)),
-    };
-  },
-});
+/** Gives the text that the model reads for a file's own. */
+export type Renderer = (path: string, text: string) => string;
 
-async function read(path: string, agent: Agent, first: number, limit?: number): Promise<Outcome> {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isDirectory()) return listFolder(path, first, limit);
-  if (stats?.isFile() && /\.(png|jpe?g|gif|webp|bmp|tiff?|pdf)$/i.test(path)) {
-    if (stats.size > MAX_MEDIA_FILE_BYTES)
-      throw new Error(`${path} is larger than 100 MB. Shrink or split it with a command.`);
+export function readTool(render: Renderer): Tool {
+  const rereads = new Rereads();
+
+  async function readText(path: string, agent: Agent, first: number, limit?: number): Promise<Outcome> {
+    const file = await agent.conversation.files.read(path);
+    if (!file) throw missingFile(path);
+    const seen = markSeen([[path, file.text]]);
+    if (!file.text) return { content: 'The file is empty.', view: { summary: 'empty' }, facts: seen };
+    // Masked before it is cut, or a range could hold half a secret, which no mask would know.
+    const content = agent.mask(render(path, file.text));
+    const { text, last, total, whole } = excerpt(content, first, limit);
+    if (first > total) throw new Error(`${path} has ${count(total, 'line')}. Give a smaller offset.`);
+    const rest = last < total ? `\n[Lines ${first}-${last} of ${total}. Go on with offset ${last + 1}.]` : '';
+    const key = whole ? path : `${path}:${first}-${last}`;
+    const { facts, shorter } = rereads.compare(agent, key, whole ? content : text + rest, whole);
+    return {
+      content: shorter && shorter.length < text.length ? shorter : text + rest,
+      view: { summary: whole ? count(total, 'line') : `lines ${first}-${last}` },
+      facts: { ...seen, ...facts },
+    };
+  }
+
+  function read(path: string, agent: Agent, first: number, limit?: number): Promise<Outcome> | Outcome {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) return listFolder(path, first, limit);
+    if (!stats?.isFile() || !/\.(png|jpe?g|gif|webp|bmp|tiff?|pdf)$/i.test(path)) return readText(path, agent, first, limit);
+    if (stats.size > MAX_MEDIA_FILE_BYTES) throw new Error(`${path} is larger than 100 MB. Shrink or split it with a command.`);
     return /\.pdf$/i.test(path) ? readPdf(path, agent, first, limit) : readImage(path, agent);
   }
 
-  const file = await agent.conversation.files.read(path);
-  if (!file) throw missingFile(path);
-  const facts = markSeen([[path, file.text]]);
-  if (!file.text) return { content: 'The file is empty.', view: { summary: 'empty' }, facts };
-  // Masked before it is cut, or a range could hold half a secret, which no mask would know.
-  const { text, last, total, whole } = excerpt(agent.mask(file.text), first, limit);
-  if (first > total) throw new Error(`${path} has ${count(total, 'line')}. Give a smaller offset.`);
-  const rest = last < total ? `\n[Lines ${first}-${last} of ${total}. Go on with offset ${last + 1}.]` : '';
-  return { content: text + rest, view: { summary: whole ? count(total, 'line') : `lines ${first}-${last}` }, facts };
+  return defineTool({
+    name: 'Read',
+    description,
+    input: z.object({ file_path: z.string(), offset: z.optional(z.number()), limit: z.optional(z.number()) }),
+    plan({ file_path, offset = 1, limit }, agent) {
+      if (offset < 0 || (limit !== undefined && limit < 1)) throw new Error('offset and limit count from 1.');
+      const place = locate(file_path, agent.roots[0]);
+      return {
+        effects: [{ kind: 'read', ...place }],
+        run: () => read(place.path, agent, Math.max(1, Math.floor(offset)), limit && Math.floor(limit)),
+      };
+    },
+  });
 }

@@ -9,7 +9,10 @@ const seenFact = defineFact<Record<string, string>>('seen');
 const seenHashes: Fold<Map<string, string>> = {
   initial: () => new Map(),
   reduce(state, entry) {
-    for (const [path, hash] of Object.entries(seenFact.of(entry) ?? {})) state.set(path, hash);
+    for (const [path, hash] of Object.entries(seenFact.of(entry) ?? {})) {
+      state.delete(path);
+      state.set(path, hash);
+    }
     return state;
   },
 };
@@ -20,6 +23,11 @@ export function hashOf(text: string): string {
 
 export function markSeen(texts: Iterable<[path: string, text: string]>): Facts {
   return seenFact.with(Object.fromEntries([...texts].map(([path, text]) => [path, hashOf(text)])));
+}
+
+/** Paths and hashes, the latest first. */
+export function recentlySeen(agent: Agent, limit: number): [path: string, hash: string][] {
+  return [...agent.fold(seenHashes)].slice(-limit).toReversed();
 }
 
 export function knowledgeOf(agent: Agent, path: string, text: string): 'unread' | 'stale' | 'current' {

@@ -13,7 +13,7 @@ const REFUSALS = {
 export const writeTool = defineTool({
   name: 'Write',
   description,
-  edits: true,
+  edits: () => true,
   input: z.object({ file_path: z.string(), content: z.string() }),
   plan({ file_path, content }, agent) {
     const place = locate(file_path, agent.roots[0]);

@@ -55,8 +55,6 @@ export class Hits {
 
   /** Approving a folder covers the files that would ask for the same reason, and no secret or denied one. */
   #mayShow(file: string, searched: string): boolean {
-    if (file === searched) return true;
-    const { verdict, by, warnings } = this.#agent.judgeRead(file);
-    return verdict === 'allow' || (verdict === 'ask' && by !== 'rule' && !warnings?.length);
+    return file === searched || this.#agent.exposure(file) !== 'guarded';
   }
 }
