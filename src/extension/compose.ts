@@ -26,7 +26,7 @@ export interface Session {
 
 /** Opens the stored conversation `id`, or a new one. */
 export function compose(host: Host, id?: string): Session {
-  const { roots, model, files, attended } = host;
+  const { roots, model, attended } = host;
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy);
   const endurance = composeEndurance(host);
@@ -47,7 +47,7 @@ export function compose(host: Host, id?: string): Session {
   ];
   const store = openStore(projectFolder(host.home, roots[0]), id);
   const defaults = { ...host.defaults, mode: safety.mode };
-  const conversation = new Conversation({ store, roots, model, files, features, defaults, attended });
+  const conversation = new Conversation({ store, roots, model, files: undo.files, features, defaults, attended });
   for (const feature of features) feature.opened?.(conversation.lead);
   return { conversation, safety, commands, endurance, undo };
 }

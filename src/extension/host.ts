@@ -11,6 +11,8 @@ export interface Host {
   home: string;
   /** The person's home folder, for their settings and credentials. */
   userHome: string;
+  /** The folders that an administrator's settings may be in. */
+  managed?: string[];
   /** The folder of the built bundles. */
   dist: string;
   ripgrep: string;

@@ -78,7 +78,7 @@ export async function launchEditor(options = {}) {
     server = await startCodeServer({
       profile,
       vsix: options.vsix ?? vsixFile,
-      env: { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: '{}', ...options.env },
+      env: { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: '{}', REINS_MANAGED_FOLDER: home, ...options.env },
       flags: ['--auth', 'none', ...(options.workspaceTrust ? [] : ['--disable-workspace-trust'])],
     });
     browser = await launchBrowser();

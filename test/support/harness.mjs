@@ -22,6 +22,7 @@ export async function harness({ files, mode, allow = [], deny = [], host: custom
     roots: [folders.root],
     home: join(folders.home, '.reins'),
     userHome: folders.home,
+    managed: [],
     dist,
     ripgrep: findRipgrep(dist),
     model: anthropicClient({ baseUrl: api.url, apiKey: API_KEY }),

@@ -25,6 +25,12 @@ export function scratch(files = {}) {
     text: (name) => (fs.existsSync(path(name)) ? fs.readFileSync(path(name), 'utf8') : null),
     bytes: (name) => fs.readFileSync(path(name)),
     /** All that the product may inherit. */
-    env: { PATH: process.env.PATH, HOME: home, SHELL: '/bin/bash', LANG: 'C.UTF-8' },
+    env: {
+      PATH: process.env.PATH,
+      HOME: home,
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+      REINS_MANAGED_FOLDER: join(home, 'managed'),
+    },
   };
 }

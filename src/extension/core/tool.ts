@@ -101,7 +101,10 @@ export function parseInput(tool: Tool, input: unknown): unknown {
 /** Adds a remark for the model to an outcome. */
 export function withNote<T extends Outcome>(outcome: T, text: string): T {
   const { content } = outcome;
-  return { ...outcome, content: typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }] };
+  return {
+    ...outcome,
+    content: typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }],
+  };
 }
 
 export function onlyReads(effect: Effect): boolean {

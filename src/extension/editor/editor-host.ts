@@ -5,6 +5,7 @@ import type { Mode } from '../../protocol/approvals';
 import type { Choices } from '../../protocol/entries';
 import { DEFAULT_MODEL } from '../adapters/anthropic/models';
 import { findRipgrep } from '../adapters/ripgrep';
+import { managedFolders } from '../adapters/settings/places';
 import { commandEnvironment } from '../adapters/shell/environment';
 import { reinsHome } from '../adapters/store/project';
 import { type Roots, realPath } from '../core/paths';
@@ -35,6 +36,7 @@ export function editorHost(context: vscode.ExtensionContext, connection: ModelCo
     roots,
     home: reinsHome(process.env),
     userHome: homedir(),
+    managed: managedFolders(process.env),
     dist,
     ripgrep: findRipgrep(dist, editorsRipgrep),
     model: connection.model,

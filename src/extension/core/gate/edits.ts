@@ -163,7 +163,8 @@ async function resultOf(
     const outcome = await settled;
     const last = calls.at(-1) === call.id;
     reports.push(reportEdit(outcome, agent, { last, stopped: signal.aborted }));
-    if (last && outcome.text === outcome.draft.proposed) exact.set(path, storedForm(outcome.draft, outcome.text, agent.features));
+    if (last && outcome.text === outcome.draft.proposed)
+      exact.set(path, storedForm(outcome.draft, outcome.text, agent.features));
     if (last && outcome.text !== outcome.draft.original) changed.push(path);
   }
   const [first = NOT_RUN] = reports;

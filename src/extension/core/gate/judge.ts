@@ -16,7 +16,7 @@ export function judge(action: Action, agent: Agent): Decision {
   return (
     strictest(agent.features.flatMap((feature) => feature.judge?.(action, agent) ?? [])) ??
     (action.effects.length
-      ? { verdict: 'ask', by: 'default', reason: 'Nothing allows this yet.' }
+      ? { verdict: 'ask', by: 'default', reason: '' }
       : { verdict: 'allow', by: 'default', reason: 'It has no effect.' })
   );
 }

@@ -82,7 +82,12 @@ export class Review {
     try {
       if (to !== null && to !== from) {
         await this.#beforeWrite();
-        await writeChange(this.#agent.conversation.files, this.#draft.path, from && this.#stored(from), this.#stored(to));
+        await writeChange(
+          this.#agent.conversation.files,
+          this.#draft.path,
+          from && this.#stored(from),
+          this.#stored(to),
+        );
       }
     } catch (error) {
       this.#error = messageOf(error);

@@ -37,9 +37,16 @@ interface ServerDiagnostic {
  * Asks the built-in TypeScript server directly, which needs no tab and answers only once the project is loaded. The
  * command is no public API, so undefined means that the usual way must do.
  */
-export async function askTypeScript({ uri }: vscode.TextDocument, patienceMs = TYPESCRIPT_PATIENCE_MS): Promise<ServerDiagnostic[] | 'busy' | undefined> {
+export async function askTypeScript(
+  { uri }: vscode.TextDocument,
+  patienceMs = TYPESCRIPT_PATIENCE_MS,
+): Promise<ServerDiagnostic[] | 'busy' | undefined> {
   const request = async (name: string) => {
-    const answer = await vscode.commands.executeCommand<{ body?: ServerDiagnostic[] } | undefined>('typescript.tsserverRequest', name, { file: uri });
+    const answer = await vscode.commands.executeCommand<{ body?: ServerDiagnostic[] } | undefined>(
+      'typescript.tsserverRequest',
+      name,
+      { file: uri },
+    );
     if (!answer?.body) throw new Error('No answer.');
     return answer.body;
   };

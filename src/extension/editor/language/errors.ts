@@ -31,7 +31,9 @@ export class ErrorSource implements Pick<LanguageServices, 'errors' | 'release'>
   release(): void {
     const ours = tabsWhere((uri) => this.#opened.has(uri.toString()));
     this.#opened.clear();
-    void closeTabs(ours.filter(({ isActive, isDirty, group }) => !isDirty && !(isActive && group.tabs.length > ours.length)));
+    void closeTabs(
+      ours.filter(({ isActive, isDirty, group }) => !isDirty && !(isActive && group.tabs.length > ours.length)),
+    );
   }
 
   /** Most servers check only files that have a tab. One in the background takes no focus. */
@@ -42,7 +44,11 @@ export class ErrorSource implements Pick<LanguageServices, 'errors' | 'release'>
     const waiting = quiet(key, FIRST_EVENT_MS[this.#warm.has(document.languageId) ? 'warm' : 'cold']);
     if (!hasTab) {
       this.#opened.add(key);
-      await vscode.commands.executeCommand('vscode.open', document.uri, { background: true, preserveFocus: true, preview: false });
+      await vscode.commands.executeCommand('vscode.open', document.uri, {
+        background: true,
+        preserveFocus: true,
+        preview: false,
+      });
     }
     const settled = await waiting;
     this.#warm.add(document.languageId);
@@ -75,7 +81,11 @@ function hasServer({ languageId }: vscode.TextDocument): boolean {
   if (languageId === 'plaintext' || languageId === 'markdown') return false;
   return vscode.extensions.all.some(({ packageJSON: { main, activationEvents = [], contributes }, isActive }) => {
     const languages: { id: string }[] = contributes?.languages ?? [];
-    return main && (activationEvents.includes(`onLanguage:${languageId}`) || (isActive && languages.some(({ id }) => id === languageId)));
+    return (
+      main &&
+      (activationEvents.includes(`onLanguage:${languageId}`) ||
+        (isActive && languages.some(({ id }) => id === languageId)))
+    );
   });
 }
 
@@ -84,20 +94,34 @@ function published(skip: (uri: vscode.Uri, diagnostic: vscode.Diagnostic) => boo
     const errors = diagnostics.filter((each) => each.severity === vscode.DiagnosticSeverity.Error && !skip(uri, each));
     if (uri.scheme !== 'file' || !errors.length) return [];
     const path = realPath(uri.fsPath);
-    return errors.map(({ range: { start }, message }) => ({ path, line: start.line + 1, column: start.character + 1, message }));
+    return errors.map(({ range: { start }, message }) => ({
+      path,
+      line: start.line + 1,
+      column: start.character + 1,
+      message,
+    }));
   });
 }
 
 /** The file and the other open ones are asked afresh, since what is published for them lags behind. */
-async function typeScriptErrors(edited: vscode.TextDocument): Promise<{ errors: Problem[]; settled: boolean } | undefined> {
-  const others = vscode.workspace.textDocuments.filter((each) => each !== edited && each.uri.scheme === 'file' && isTypeScript(each));
+async function typeScriptErrors(
+  edited: vscode.TextDocument,
+): Promise<{ errors: Problem[]; settled: boolean } | undefined> {
+  const others = vscode.workspace.textDocuments.filter(
+    (each) => each !== edited && each.uri.scheme === 'file' && isTypeScript(each),
+  );
   const documents = [edited, ...others.slice(0, MAX_OTHER_FILES)];
   const answers = await Promise.all(documents.map((document) => askTypeScript(document, PATIENCE_MS)));
   if (!answers[0]) return undefined;
   const direct = documents.flatMap(({ uri }, index) => {
     const answer = answers[index];
     const errors = Array.isArray(answer) ? answer.filter(({ category }) => category === 'error') : [];
-    return errors.map(({ start, text }) => ({ path: realPath(uri.fsPath), line: start.line, column: start.offset, message: text }));
+    return errors.map(({ start, text }) => ({
+      path: realPath(uri.fsPath),
+      line: start.line,
+      column: start.offset,
+      message: text,
+    }));
   });
   return { errors: [...direct, ...published((_, { source }) => source === 'ts')], settled: answers[0] !== 'busy' };
 }

@@ -15,10 +15,16 @@ const PROVIDERS = {
   findReferences: 'vscode.executeReferenceProvider',
 };
 
-const execute = async <T>(command: string, ...args: unknown[]) => (await vscode.commands.executeCommand<T[] | undefined>(command, ...args)) ?? [];
+const execute = async <T>(command: string, ...args: unknown[]) =>
+  (await vscode.commands.executeCommand<T[] | undefined>(command, ...args)) ?? [];
 const positionOf = ({ line, column }: Place) => new vscode.Position(line - 1, column - 1);
 
-function finding(uri: vscode.Uri, { start }: vscode.Range, symbol?: { kind: vscode.SymbolKind; name: string }, depth = 0): Finding {
+function finding(
+  uri: vscode.Uri,
+  { start }: vscode.Range,
+  symbol?: { kind: vscode.SymbolKind; name: string },
+  depth = 0,
+): Finding {
   const label = symbol && `${'  '.repeat(depth)}${vscode.SymbolKind[symbol.kind].toLowerCase()} ${symbol.name}`;
   return { path: realPath(uri.fsPath), line: start.line + 1, column: start.character + 1, label };
 }
@@ -33,10 +39,11 @@ export function editorLanguage(): LanguageServices {
   async function ask<T>(path: string, question: (document: vscode.TextDocument) => Promise<T[]>): Promise<T[]> {
     const { document } = await upToDate(path);
     const loaded = isTypeScript(document) ? await askTypeScript(document) : undefined;
-    if (loaded === 'busy') throw new Error('The TypeScript server is still loading the project. Try again later, or use Grep.');
+    if (loaded === 'busy')
+      throw new Error('The TypeScript server is still loading the project. Try again later, or use Grep.');
     let answer = await question(document);
     if (loaded || warm.has(document.languageId)) return answer;
-    for (const deadline = Date.now() + COLD_PATIENCE_MS; Date.now() < deadline; ) {
+    for (const deadline = Date.now() + COLD_PATIENCE_MS; Date.now() < deadline;) {
       await sleep(RETRY_MS);
       const earlier = answer;
       answer = await question(document);
@@ -70,7 +77,11 @@ export function editorLanguage(): LanguageServices {
 async function find(lookup: Lookup, uri: vscode.Uri, position: vscode.Position): Promise<Finding[]> {
   if (lookup !== 'incomingCalls' && lookup !== 'outgoingCalls') {
     const found = await execute<vscode.Location | vscode.LocationLink>(PROVIDERS[lookup], uri, position);
-    return found.map((each) => ('uri' in each ? finding(each.uri, each.range) : finding(each.targetUri, each.targetSelectionRange ?? each.targetRange)));
+    return found.map((each) =>
+      'uri' in each
+        ? finding(each.uri, each.range)
+        : finding(each.targetUri, each.targetSelectionRange ?? each.targetRange),
+    );
   }
   const [item] = await execute<vscode.CallHierarchyItem>('vscode.prepareCallHierarchy', uri, position);
   if (!item) return [];
@@ -86,7 +97,10 @@ async function outline(uri: vscode.Uri): Promise<Finding[]> {
   const flatten = (symbols: vscode.DocumentSymbol[], depth: number): Finding[] =>
     symbols
       .toSorted((a, b) => a.range.start.compareTo(b.range.start))
-      .flatMap((symbol) => [finding(uri, symbol.selectionRange, symbol, depth), ...flatten(symbol.children ?? [], depth + 1)]);
+      .flatMap((symbol) => [
+        finding(uri, symbol.selectionRange, symbol, depth),
+        ...flatten(symbol.children ?? [], depth + 1),
+      ]);
   return flatten(await execute('vscode.executeDocumentSymbolProvider', uri), 0);
 }
 
@@ -104,7 +118,11 @@ async function rename(uri: vscode.Uri, position: vscode.Position, name: string) 
     const before = document.getText();
     const after = edits
       .toSorted((a, b) => b.range.start.compareTo(a.range.start))
-      .reduce((text, { range, newText }) => text.slice(0, document.offsetAt(range.start)) + newText + text.slice(document.offsetAt(range.end)), before);
+      .reduce(
+        (text, { range, newText }) =>
+          text.slice(0, document.offsetAt(range.start)) + newText + text.slice(document.offsetAt(range.end)),
+        before,
+      );
     return [realPath(target.fsPath), { before, after }] as const;
   });
   return Promise.all(files);

@@ -17,7 +17,10 @@ export function buffersFeature(): Feature {
         .slice(0, MAX_NAMED)
         .map((path) => shortPath(path, agent.roots));
       if (!names.length) return outcome;
-      return withNote(outcome, `Unsaved in the editor: ${names.join(', ')}. Commands see the older version on disk until the user saves.`);
+      return withNote(
+        outcome,
+        `Unsaved in the editor: ${names.join(', ')}. Commands see the older version on disk until the user saves.`,
+      );
     },
   };
 }

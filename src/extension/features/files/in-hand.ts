@@ -29,7 +29,8 @@ export class ChangeWatch {
       if (hash === seen || hash === last?.hash || agent.judgeRead(path).verdict === 'deny') continue;
       changed.push(shortPath(path, agent.roots) + (file ? '' : ' (gone)'));
     }
-    if (changed.length) agent.tell(`Changed since you read it, by the user, a formatter or a command: ${changed.join(', ')}`);
+    if (changed.length)
+      agent.tell(`Changed since you read it, by the user, a formatter or a command: ${changed.join(', ')}`);
   }
 }
 

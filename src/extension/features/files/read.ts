@@ -39,8 +39,10 @@ export function readTool(render: Renderer): Tool {
   function read(path: string, agent: Agent, first: number, limit?: number): Promise<Outcome> | Outcome {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) return listFolder(path, first, limit);
-    if (!stats?.isFile() || !/\.(png|jpe?g|gif|webp|bmp|tiff?|pdf)$/i.test(path)) return readText(path, agent, first, limit);
-    if (stats.size > MAX_MEDIA_FILE_BYTES) throw new Error(`${path} is larger than 100 MB. Shrink or split it with a command.`);
+    if (!stats?.isFile() || !/\.(png|jpe?g|gif|webp|bmp|tiff?|pdf)$/i.test(path))
+      return readText(path, agent, first, limit);
+    if (stats.size > MAX_MEDIA_FILE_BYTES)
+      throw new Error(`${path} is larger than 100 MB. Shrink or split it with a command.`);
     return /\.pdf$/i.test(path) ? readPdf(path, agent, first, limit) : readImage(path, agent);
   }
 

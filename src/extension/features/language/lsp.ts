@@ -40,7 +40,8 @@ export function lspTool(language: LanguageServices): Tool {
     if (operation !== 'hover' && operation !== 'rename') return listed(await language.find(operation, at), agent);
     // A hover shows what the definition says, which may be in a file that is not to be read.
     const sources = await language.find('goToDefinition', at);
-    if (sources.some((source) => isGuarded(source.path, agent))) throw new Error('It is defined in a file that may not be read.');
+    if (sources.some((source) => isGuarded(source.path, agent)))
+      throw new Error('It is defined in a file that may not be read.');
     return { content: clip(await language.hover(at), MAX_HOVER_LENGTH) || NOTHING };
   }
 
@@ -53,7 +54,9 @@ export function lspTool(language: LanguageServices): Tool {
       path: file,
       apply(current: string | null) {
         if (current !== null && toLf(current) === toLf(before)) return keepLineEnds(current, after);
-        throw new Error(`The language server has another version of ${file}. Rename in a reply of its own, or use Edit.`);
+        throw new Error(
+          `The language server has another version of ${file}. Rename in a reply of its own, or use Edit.`,
+        );
       },
     }));
     return { effects: changes.map((change) => ({ kind: 'write', path: change.path })), changes };
@@ -77,12 +80,17 @@ async function placeOf(path: string, { line, symbol }: Pick<Input, 'line' | 'sym
   if (!symbol || !line) throw new Error('Give symbol and line.');
   const file = await agent.conversation.files.read(path);
   if (!file) throw new Error(`${path} does not exist.`);
-  const word = new RegExp(`(?<![\\p{L}\\p{N}_$])${symbol.replaceAll(/[$()*+./?[\\\]^{|}]/g, '\\$&')}(?![\\p{L}\\p{N}_$])`, 'u');
+  const word = new RegExp(
+    `(?<![\\p{L}\\p{N}_$])${symbol.replaceAll(/[$()*+./?[\\\]^{|}]/g, '\\$&')}(?![\\p{L}\\p{N}_$])`,
+    'u',
+  );
   const columns = splitLines(file.text).map((text) => text.search(word) + 1);
   const column = columns[line - 1];
   if (column) return { path, line, column };
   const lines = columns.flatMap((each, index) => (each ? index + 1 : [])).slice(0, 20);
-  throw new Error(`${symbol} is not on line ${line}. ${lines.length ? `It is on ${lines.join(', ')}.` : 'It is not in this file.'}`);
+  throw new Error(
+    `${symbol} is not on line ${line}. ${lines.length ? `It is on ${lines.join(', ')}.` : 'It is not in this file.'}`,
+  );
 }
 
 function isGuarded(path: string, agent: Agent): boolean {

@@ -36,7 +36,10 @@ export class NewErrors {
       },
       () => undefined,
     );
-    const baseline: Baseline = { ready: Promise.race([asked, sleep(BASELINE_PATIENCE_MS, undefined, { ref: false })]), written: false };
+    const baseline: Baseline = {
+      ready: Promise.race([asked, sleep(BASELINE_PATIENCE_MS, undefined, { ref: false })]),
+      written: false,
+    };
     this.#baselines.set(path, baseline);
   }
 
@@ -62,7 +65,8 @@ export class NewErrors {
       .filter((text) => !this.#reported.has(text) && this.#reported.add(text));
     const parts = fresh.slice(0, MAX_REPORTED);
     if (fresh.length > MAX_REPORTED) parts.push(`[and ${fresh.length - MAX_REPORTED} more]`);
-    if (fresh.length) parts.unshift(comparable ? 'New errors:' : 'Errors in the file, some of which may be older than this edit:');
+    if (fresh.length)
+      parts.unshift(comparable ? 'New errors:' : 'Errors in the file, some of which may be older than this edit:');
     if (answers.some(({ settled }) => !settled)) parts.push('The language server had not finished checking this edit.');
     return parts.join('\n') || undefined;
   }

@@ -19,7 +19,9 @@ export function renderNotebook(json: string): string {
 function describe({ text, data = {}, ename, evalue, traceback = [] }: Output): string {
   if (ename) return stripVTControlCharacters([`${ename}: ${evalue}`, ...traceback].join('\n'));
   const others = Object.keys(data).filter((type) => type !== 'text/plain');
-  return stripVTControlCharacters(joined(text ?? data['text/plain'])) + (others.length ? ` [${others.join(', ')}]` : '');
+  return (
+    stripVTControlCharacters(joined(text ?? data['text/plain'])) + (others.length ? ` [${others.join(', ')}]` : '')
+  );
 }
 
 const cellText = ({ type, source }: Cell) => `# %% [${type}]\n${source}\n`;

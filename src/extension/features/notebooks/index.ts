@@ -27,8 +27,10 @@ const notebookEdit = defineTool({
       const index = cells.findIndex(({ stored }, at) => cell_id === (stored?.id ?? `cell-${at}`));
       const cell = cells[index];
       const source = new_source ?? '';
-      if (edit_mode === 'insert' && (cell || !cell_id)) cells.splice(index + 1, 0, { type: cell_type ?? 'code', source });
-      else if (!cell) throw new Error(`The notebook has no cell ${cell_id ?? 'without an id'}. Read it to see the ids.`);
+      if (edit_mode === 'insert' && (cell || !cell_id))
+        cells.splice(index + 1, 0, { type: cell_type ?? 'code', source });
+      else if (!cell)
+        throw new Error(`The notebook has no cell ${cell_id ?? 'without an id'}. Read it to see the ids.`);
       else if (edit_mode === 'delete') cells.splice(index, 1);
       else cells[index] = { ...cell, type: cell_type ?? cell.type, source };
       return withCells(json, cells);

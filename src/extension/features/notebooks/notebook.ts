@@ -55,7 +55,8 @@ export function withCells(json: string, cells: Cell[]): string {
   const list = findNodeAtLocation(parseTree(json) as Node, ['cells']) as Node;
   const nodes = list.children ?? [];
   const [, newline = '', indent = ''] = /^\s*\{(\r?\n)([ \t]*)/.exec(json) ?? [];
-  const format = (value: unknown, depth: number) => JSON.stringify(value, null, indent).replaceAll('\n', newline + indent.repeat(depth));
+  const format = (value: unknown, depth: number) =>
+    JSON.stringify(value, null, indent).replaceAll('\n', newline + indent.repeat(depth));
   const textOf = ({ offset, length }: Node) => json.slice(offset, offset + length);
   const ids = new Set(notebook.cells.map(({ id }) => id));
 
@@ -67,12 +68,26 @@ export function withCells(json: string, cells: Cell[]): string {
     if (old?.cell_type === type && node && sourceNode) {
       if (joined(old.source) === source) return textOf(node);
       const written = format(typeof old.source === 'string' ? source : lines, 3);
-      return json.slice(node.offset, sourceNode.offset) + written + json.slice(sourceNode.offset + sourceNode.length, node.offset + node.length);
+      return (
+        json.slice(node.offset, sourceNode.offset) +
+        written +
+        json.slice(sourceNode.offset + sourceNode.length, node.offset + node.length)
+      );
     }
     const id = old?.id ?? ((notebook.nbformat_minor ?? 0) >= 5 ? freshId(source, ids) : undefined);
     const { metadata = {} } = Object(old) as { metadata?: object };
     const code = type === 'code';
-    return format({ cell_type: type, ...(code && { execution_count: null }), id, metadata, ...(code && { outputs: [] }), source: lines }, 2);
+    return format(
+      {
+        cell_type: type,
+        ...(code && { execution_count: null }),
+        id,
+        metadata,
+        ...(code && { outputs: [] }),
+        source: lines,
+      },
+      2,
+    );
   });
 
   const [first, second, last] = [nodes[0], nodes[1], nodes.at(-1)];

@@ -16,7 +16,8 @@ function workspace([first, ...others]: Roots): string {
 
 export function promptFeature(): Feature {
   return {
-    prompt: ({ roots }) => `${system}\n${workspace(roots)}\nPlatform: ${process.platform}. Date: ${new Date().toISOString().slice(0, 10)}.`,
+    prompt: ({ roots }) =>
+      `${system}\n${workspace(roots)}\nPlatform: ${process.platform}. Date: ${new Date().toISOString().slice(0, 10)}.`,
     beforeStep(agent) {
       if (agent.fold(toldRoots).join() === agent.roots.join()) return;
       agent.tell(`The open folders have changed.\n${workspace(agent.roots)}`, { facts: rootsFact.with(agent.roots) });
