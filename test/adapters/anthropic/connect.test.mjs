@@ -157,3 +157,8 @@ test.each([
 ])('a bad entry is explained: %j', (setup, words) => {
   expect(() => connect({ env: {}, userHome: '', setup })).toThrow(words);
 });
+
+test('a header that cannot be sent is refused at once', () => {
+  const env = { ANTHROPIC_API_KEY: 'dummy-key', ANTHROPIC_CUSTOM_HEADERS: 'X-Team: blue\nX-Key: “quoted”' };
+  expect(() => connect({ env, userHome: '' })).toThrow('Header 2 of ANTHROPIC_CUSTOM_HEADERS');
+});

@@ -8,7 +8,7 @@ import {
   type StreamOptions,
 } from '../../core/model';
 import { Catalog, notAnApi } from './catalog';
-import { type Connection as Target, checkAddress, checkedKey } from './connection';
+import { type Connection as Target, checkAddress, checkHeaders, checkedKey } from './connection';
 import { explain, isRefusal, windowIn } from './faults';
 import type { Model } from './models';
 import { ReplyBuilder } from './reply-builder';
@@ -35,6 +35,7 @@ export interface AnthropicClient extends ModelClient {
 export function anthropicClient(connection: Target): AnthropicClient {
   const { baseUrl, apiKey, cloud } = connection;
   checkAddress(baseUrl);
+  checkHeaders(connection.headers);
   if (typeof apiKey === 'string') checkedKey(apiKey);
   let opened: Sdk | undefined;
   const sdk = async () => (opened ??= await openSdk(connection));

@@ -29,8 +29,9 @@ export async function cloudClient(cloud: Cloud, key: Key, options: Options, rout
   }
   if (cloud.provider === 'vertex') {
     const { AnthropicVertex } = await import('@anthropic-ai/vertex-sdk');
+    // This SDK is a bundle of its own, and knows only Node's own Headers.
     const getRequestHeaders = key
-      ? async () => new Headers({ authorization: `Bearer ${typeof key === 'string' ? key : await key()}` })
+      ? async () => new globalThis.Headers({ authorization: `Bearer ${typeof key === 'string' ? key : await key()}` })
       : await googleHeaders(cloud, route);
     const authClient = { getRequestHeaders } as AuthClient;
     return new AnthropicVertex({ ...options, region: cloud.region, projectId: cloud.project, authClient });

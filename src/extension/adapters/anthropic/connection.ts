@@ -57,3 +57,11 @@ export function parseHeaders(text = ''): Record<string, string> {
     [...text.matchAll(/^([^:\n]+):(.*)/gm)].map(([, name = '', value = '']) => [name.trim(), value.trim()]),
   );
 }
+
+export function checkHeaders(headers: Record<string, string> = {}): void {
+  const bad = Object.entries(headers).findIndex(
+    ([name, value]) => !/^[\w.-]+$/.test(name) || /[^\t\x20-\x7e]/.test(value),
+  );
+  if (bad >= 0)
+    throw setupError(`Header ${bad + 1} of ANTHROPIC_CUSTOM_HEADERS holds a character that no header may have.`);
+}
