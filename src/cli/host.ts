@@ -12,7 +12,8 @@ import type { Options } from './options';
 export function cliHost(options: Options, env: NodeJS.ProcessEnv): Host {
   const userHome = homedir();
   const home = reinsHome(env);
-  const settings = openSettings({ roots: [], home, userHome, managed: managedFolders(env) }).files();
+  const managed = managedFolders(env);
+  const settings = openSettings({ roots: [], home, userHome, managed }).files();
   const connected = connect({ env, userHome, settings });
   if (!connected) {
     throw new Error('There is no API key. Set ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL for a server of your own.');
@@ -21,6 +22,7 @@ export function cliHost(options: Options, env: NodeJS.ProcessEnv): Host {
     roots: [realPath(process.cwd())],
     home,
     userHome,
+    managed,
     dist: __dirname,
     ripgrep: findRipgrep(__dirname),
     model: connected.client,

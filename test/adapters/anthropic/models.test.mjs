@@ -110,3 +110,12 @@ test('thinking from a local model is not shown to Claude, which would refuse it'
   const assistant = { role: 'assistant', content: [{ type: 'thinking', thinking: 'Hm', signature: '' }, text] };
   expect((await sent('opus', { messages: [user, assistant, user] })).body.messages[1].content).toEqual([text]);
 });
+
+test('an edit is streamed as it is written', async () => {
+  const server = await standIn((_, response) => reply(response, { id: 'toolu_1', name: 'Edit', input: { a: 1 } }));
+  const live = [];
+  const client = anthropicClient({ baseUrl: server.url, apiKey: 'dummy-key' });
+  await ask(client, 'opus', { tools: [{ name: 'Read' }, { name: 'Edit' }] }, { onLive: (event) => live.push(event) });
+  expect(server.seen[0].body.tools).toEqual([{ name: 'Read' }, { name: 'Edit', eager_input_streaming: true }]);
+  expect(live.at(-1)).toEqual({ type: 'delta', index: 0, text: '{"a":1}' });
+});

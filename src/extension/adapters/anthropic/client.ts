@@ -34,6 +34,7 @@ export interface AnthropicClient extends ModelClient {
 
 export function anthropicClient(connection: Target): AnthropicClient {
   const { baseUrl, apiKey, cloud } = connection;
+  const provider = cloud?.provider ?? 'anthropic';
   checkAddress(baseUrl);
   checkHeaders(connection.headers);
   if (typeof apiKey === 'string') checkedKey(apiKey);
@@ -66,9 +67,9 @@ export function anthropicClient(connection: Target): AnthropicClient {
     try {
       const client = await sdk();
       stop.throwIfAborted();
-      const headers = requestHeaders(request, model, cloud?.provider ?? 'anthropic');
+      const headers = requestHeaders(request, model, provider);
       const options = { signal: controller.signal, headers, timeout: 2 * limit };
-      const sent = client.messages.create(requestBody(request, model), options).asResponse();
+      const sent = client.messages.create(requestBody(request, model, provider), options).asResponse();
       // A key helper or a sign-in may hold the request back, and neither hears the signal.
       const response = await unlessStopped(sent, controller.signal);
       if (response.headers.get('content-type')?.includes('text/html')) throw notAnApi(baseUrl);

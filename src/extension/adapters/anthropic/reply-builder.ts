@@ -79,8 +79,10 @@ export class ReplyBuilder {
     const open = this.#open.get(index);
     if (!open) return;
     const { block } = open;
-    if (delta.type === 'input_json_delta') open.json += delta.partial_json;
-    else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
+    if (delta.type === 'input_json_delta') {
+      open.json += delta.partial_json;
+      if (block.type === 'tool_use') this.#options.onLive?.({ type: 'delta', index, text: delta.partial_json });
+    } else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
     else if (delta.type === 'text_delta' && block.type === 'text') {
       block.text += delta.text;
       this.#options.onLive?.({ type: 'delta', index, text: delta.text });

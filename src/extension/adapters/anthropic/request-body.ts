@@ -6,11 +6,16 @@ import type { Provider } from './connection';
 import { EFFORTS, type Model } from './models';
 
 const CACHE = { cache_control: { type: 'ephemeral' } } as const;
+const EAGER = { eager_input_streaming: true };
+const SHOWN_AS_WRITTEN = new Set(['Write', 'Edit', 'NotebookEdit']);
 
-export function requestBody(request: ModelRequest, model: Model): MessageCreateParamsStreaming {
-  const { maxTokens = model.maxTokens, system, tools, clearToolResults: clear } = request;
+export function requestBody(request: ModelRequest, model: Model, provider: Provider): MessageCreateParamsStreaming {
+  const { maxTokens = model.maxTokens, system, clearToolResults: clear } = request;
   const effort = nearestEffort(request.effort ?? 'high', model.efforts);
   const messages = request.messages.map((message) => readableBy(model, message));
+  // Alike for every Claude model of a provider, since changing models must not change the tools.
+  const eager = model.claude && provider !== 'bedrock';
+  const tools = request.tools.map((tool) => (eager && SHOWN_AS_WRITTEN.has(tool.name) ? { ...tool, ...EAGER } : tool));
   const body = {
     model: model.wireId,
     stream: true,
