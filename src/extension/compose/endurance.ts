@@ -1,5 +1,5 @@
-import type { Attachment } from '../../protocol/entries';
 import type { ContextBreakdown, ContextMeter, Costs, Spending } from '../../protocol/usage';
+import { diskFiles } from '../adapters/disk/disk-files';
 import { openSettings } from '../adapters/settings';
 import { type History, openHistory } from '../adapters/store/history';
 import { projectFolder } from '../adapters/store/project';
@@ -16,7 +16,7 @@ import type { Host } from '../host';
 export interface Endurance {
   features: Feature[];
   /** Sends the person's message, unless it is `/compact` with an optional focus. */
-  send(text: string, attachments?: Attachment[]): void;
+  send(text: string): void;
   /** Ends the wait before a retry. */
   retryNow(): void;
   costs(): Costs;
@@ -33,13 +33,13 @@ export interface Endurance {
 export function composeEndurance(host: Host): Endurance {
   let lead: Agent;
   // With no roots these are the person's own files: a repository must not be able to price a model at nothing.
-  const settings = openSettings({ ...host, roots: [] });
+  const settings = openSettings({ home: host.home, userHome: host.userHome, roots: [] });
   const personal = (key: string) =>
     settings
       .files()
       .map(({ json, problem }) => (problem ? undefined : json[key]))
       .filter((value) => value !== undefined);
-  const instructions = instructionsFeature(host);
+  const instructions = instructionsFeature({ home: host.home, userHome: host.userHome, disk: diskFiles });
   const budget = budgetFeature({ caps: () => host.caps, prices: () => personal('prices') });
   const recovery = recoveryFeature(() =>
     personal('fallbackModel')
@@ -54,10 +54,10 @@ export function composeEndurance(host: Host): Endurance {
   return {
     // A request that is sent again after a compaction passes the caps again. One that is only retried does not.
     features: [{ opened: (agent) => void (lead = agent) }, compaction, instructions, budget, stopsFeature(), recovery],
-    send(text, attachments) {
+    send(text) {
       const command = /^\s*\/compact(?:\s(.*))?$/s.exec(text);
-      if (command && !attachments?.length) compaction.compact(lead, command[1]?.trim() ?? '');
-      else lead.conversation.send(text, attachments);
+      if (command) compaction.compact(lead, command[1]?.trim() ?? '');
+      else lead.conversation.send(text);
     },
     retryNow: recovery.retryNow,
     costs: () => budget.costs(lead),

@@ -47,7 +47,7 @@ test('searches messages, replies and titles for every word, as plain text in any
   expect(await found('(a.*b) "unquoted"')).toEqual([0]);
   expect(await found('queued')).toEqual([]);
   expect(await history.search('cafe\u0301')).toMatchObject([{ excerpt: expect.stringContaining('The CAFÉ token') }]);
-  history.rename(ids[0], 'Grammar');
+  history.suggestTitle(ids[0], 'Grammar');
   expect(await found('grammar')).toEqual([0]);
 });
 
@@ -55,6 +55,7 @@ test('renames an open conversation, and deletes only a closed one, with all of i
   const { reins, project, ids, history } = await withHistory(TWO);
   const open = compose(reins.host, ids[1]).conversation;
   history.rename(ids[1], 'Faster');
+  history.suggestTitle(ids[1], 'Suggested');
   expect(history.list()[0].title).toBe('Faster');
   await expect(history.delete(ids[1])).rejects.toThrow(/in use/);
   await open.close();

@@ -63,7 +63,10 @@ test.for([
     expect([...new Set(reins.api.history().match(/(PROMPT|SAID|RESULT)-\w+/g))], line).toEqual(
       MARKS.filter((mark) => !lost(mark)),
     );
-    expect(reins.entries('input'), line).toHaveLength(3);
+    expect(
+      reins.entries('input').filter(({ input }) => input.from === 'person'),
+      line,
+    ).toHaveLength(3);
     expect(notices(reins), line).toEqual([expect.stringContaining('1 record')]);
   }
 });

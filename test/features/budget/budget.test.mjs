@@ -14,9 +14,13 @@ const cached = (read, written) => ({
   cache_creation_input_tokens: written,
 });
 
-function aside(reins, signal = new AbortController().signal) {
+function aside(reins, model = 'claude-opus-5-6') {
   const messages = [{ role: 'user', content: [{ type: 'text', text: 'Judge this.' }] }];
-  return reins.conversation.lead.aside('test', { model: 'claude-opus-5-6', system: '', tools: [], messages }, signal);
+  return reins.conversation.lead.aside(
+    'test',
+    { model, system: '', tools: [], messages },
+    new AbortController().signal,
+  );
 }
 
 test('prices each kind of token, and a long prompt at its own rate', () => {
@@ -26,12 +30,15 @@ test('prices each kind of token, and a long prompt at its own rate', () => {
   expect(costOf({ input_tokens: 200_000, output_tokens: 0 }, haiku)).toBeCloseTo(0.1, 9);
 });
 
-test('knows a model under its cloud names, and guesses at no other', () => {
-  for (const id of ['us.anthropic.claude-opus-5-6-v1:0', 'claude-opus-5-6@20261201', 'anthropic/claude-opus-5-6']) {
-    expect(priceOf(id, {})).toMatchObject({ input: 4 });
-  }
-  for (const id of ['claude-opus-5-7', 'claude-opus-5-6-fast', 'qwen', 'constructor'])
-    expect(priceOf(id, {})).toBeUndefined();
+test.for([
+  ['opus', 1],
+  ['us.anthropic.claude-opus-5-6-v1:0', 1],
+  ['claude-opus-5-7', null],
+  ['constructor', null],
+])('a reply from %s costs %s', async ([model, usd]) => {
+  const reins = await harness({ host: { defaults: { model }, caps: { usd: usd && 5 } } });
+  await reins.run([done]);
+  expect(reins.session.endurance.costs().conversation).toMatchObject({ usd, output: 50_000 });
 });
 
 test('adds up the turn and the conversation, with side calls and cache misses, also after a reload', async () => {
@@ -56,10 +63,11 @@ test('adds up the turn and the conversation, with side calls and cache misses, a
   });
 });
 
-test('an unknown model has an unknown cost', async () => {
-  const reins = await harness({ host: { defaults: { model: 'qwen' } } });
-  await reins.run([done]);
-  expect(reins.session.endurance.costs().conversation).toMatchObject({ usd: null, output: 50_000 });
+test('a side call to a model without a price does not slip past the spending cap', async () => {
+  const reins = await harness({ host: { caps: { usd: 5 }, attended: false } });
+  await reins.run([done, done]);
+  await aside(reins, 'qwen');
+  expect((await reins.run([])).notice.text).toContain('price of qwen is not known');
 });
 
 test('pauses at the spending cap, through a reload, and goes on for as much again', async () => {

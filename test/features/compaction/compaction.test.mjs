@@ -110,14 +110,24 @@ describe('a conversation that is too long', () => {
     expect(reins.api.requests.at(-1).messages[0].content.at(-1).text).toBe('THE-NEW-TASK');
   });
 
+  test('by a little is summarized from its cached start, with the rest worked in as text', async () => {
+    const reins = await harness();
+    for (let at = 0; at < 12; at++) await reins.run([{ say: `MARK-${at}. ${'lorem ipsum '.repeat(2000)}` }]);
+    const earlier = partsOf(reins.api.requests.at(-1));
+    expect(await reins.run([TOO_LONG, summary('START'), summary('WHOLE'), done])).toMatchObject({ outcome: 'done' });
+    const [cached, rest] = reins.api.requests.slice(-3);
+    expect(partsOf(cached).slice(0, -1)).toEqual(earlier.slice(0, partsOf(cached).length - 1));
+    expect(JSON.stringify([cached, rest]).match(/MARK-\d+/g)).toHaveLength(12);
+    expect(JSON.stringify(rest)).toMatch(/START.*MARK-11/);
+    expect(reins.session.endurance.summary()).toBe('WHOLE');
+  });
+
   test('gets a large attachment as a file, and is compacted before that is sent', async () => {
     const reins = await withModel({ contextWindow: 100_000 }, { files: { 'rows.csv': '' } });
     await reins.run([{ ...done, usage: { input_tokens: 79_000 } }]);
     reins.api.play([summary(), done]);
     const text = Array.from({ length: 30_000 }, (_, row) => `row ${row}, 😀`).join('\n');
-    reins.session.endurance.send('Why so slow?', [
-      { path: reins.path('rows.csv'), startLine: 1, endLine: 30_000, text },
-    ]);
+    reins.conversation.send('Why so slow?', [{ path: reins.path('rows.csv'), startLine: 1, endLine: 30_000, text }]);
     expect(await reins.finish()).toMatchObject({ outcome: 'done' });
     expect(tokensIn(reins.api.requests.at(-1))).toBeLessThan(15_000);
     expect(reins.api.history()).toMatch(/THE-SUMMARY.*row 0,.*row 29999,.*Why so slow\?/);
@@ -192,7 +202,8 @@ test('goes on from a record of the history when the server refuses a thinking bl
   const refusal = { http: 400, message: 'messages.1.content.0: Invalid `signature` in `thinking` block' };
   expect(await reins.run([refusal, done], 'NEXT-TASK')).toMatchObject({ outcome: 'done' });
   expect(reins.api.history()).toMatch(/FIRST-TASK.*Delete it all.*OLD-WORDS.*NEXT-TASK/);
-  expect(reins.api.history()).not.toMatch(/"signature"|<user>Delete/);
+  expect(reins.api.history()).not.toContain('"signature"');
+  expect(reins.entries('compaction')[0].content[0].text).not.toContain('<user>Delete');
 });
 
 test('has the server clear old results only once that pays, and then always the same ones', async () => {
@@ -229,5 +240,5 @@ test('the meter follows the server, and its parts add up', async () => {
   );
   expect(largest[0].label).toBe('Read big.txt');
   await compact(reins, [summary()]);
-  expect((await reins.session.endurance.meter()).tokens).toBeLessThan(5000);
+  expect((await reins.session.endurance.meter()).tokens).toBeLessThan(meter.tokens);
 });

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -26,6 +26,8 @@ export interface History {
   search(query: string, signal?: AbortSignal): Promise<ConversationMatch[]>;
   /** Works on an open conversation too. */
   rename(id: string, title: string): void;
+  /** Names a conversation that has no name yet. */
+  suggestTitle(id: string, title: string): void;
   markdown(id: string): string;
   /** Throws `Locked` while the conversation is open. */
   delete(id: string): Promise<void>;
@@ -43,6 +45,11 @@ export function openHistory(project: string, forget: (id: string) => Promise<voi
     }));
   }
 
+  function rename(id: string, title: string): void {
+    if (!title.trim()) throw new Error('The title is empty.');
+    writeFileAtomic.sync(titleFile(storedFolder(project, id)), oneLine(title), { mode: 0o600 });
+  }
+
   return {
     list,
     async search(query, signal) {
@@ -57,15 +64,15 @@ export function openHistory(project: string, forget: (id: string) => Promise<voi
       }
       return matches;
     },
-    rename(id, title) {
-      if (!title.trim()) throw new Error('The title is empty.');
-      writeFileAtomic.sync(titleFile(storedFolder(project, id)), oneLine(title), { mode: 0o600 });
+    rename,
+    suggestTitle(id, title) {
+      if (!existsSync(titleFile(storedFolder(project, id)))) rename(id, title);
     },
     markdown(id) {
       const folder = storedFolder(project, id);
       const { entries, damaged } = readLog(folder);
       const log = new Log({ entries, append() {}, close() {} });
-      return markdownOf(titleOf(folder, namesIn(project).includes(`${id}.title`)), log.branch(LEAD).entries, damaged);
+      return markdownOf(titleOf(folder, existsSync(titleFile(folder))), log.branch(LEAD).entries, damaged);
     },
     async delete(id) {
       const folder = storedFolder(project, id);

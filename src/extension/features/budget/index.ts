@@ -3,9 +3,9 @@ import type { Agent } from '../../core/agent';
 import type { Facts } from '../../../protocol/entries';
 import { Halt, unlessStopped } from '../../core/errors';
 import type { Feature } from '../../core/feature';
-import { type Fold, defineFact } from '../../core/log';
+import type { Fold } from '../../core/log';
 import { count } from '../../core/text/clip';
-import { type Ledger, capPassed, ledgerAt, spendingBetween, spendingUpTo } from './ledger';
+import { type Ledger, capPassed, ledgerAt, spendingBetween, spendingUpTo, uncounted } from './ledger';
 import { type Prices, dollars, priceOf, pricesIn } from './prices';
 
 export interface BudgetOptions {
@@ -29,9 +29,6 @@ interface Limit {
   advice: string;
   accepted: Facts;
 }
-
-/** The model that the person lets run although the spending cap cannot count it. */
-const uncounted = defineFact<string>('uncounted');
 
 /** Counts what all of a conversation's agents and side calls spend, and holds them at the caps. */
 export function budgetFeature(options: BudgetOptions): Budget {
@@ -64,11 +61,11 @@ export function budgetFeature(options: BudgetOptions): Budget {
     }
   }
 
-  function limitReached(agent: Agent): Limit | undefined {
+  function limitReached(agent: Agent, chosen: string): Limit | undefined {
     const { turns, usd } = options.caps();
     if (!turns && !usd) return undefined;
-    const { attended, log, store } = agent.conversation;
-    const { now, turnsFrom, usdFrom, opened } = ledgerOf(agent);
+    const { attended, store } = agent.conversation;
+    const { now, turnsFrom, usdFrom, opened, unpriced, excused } = ledgerOf(agent);
     const resume = `To go on: reins -p "continue" --resume ${store.id}`;
     const calls = now.calls - turnsFrom.calls;
     if (turns && calls >= turns) {
@@ -91,8 +88,9 @@ export function budgetFeature(options: BudgetOptions): Budget {
         accepted: capPassed.with('usd'),
       };
     }
-    const { model } = agent.choices;
-    if (usd && !priceOf(model, pricing(agent).prices) && !(attended && log.all.fold(uncounted.latest) === model)) {
+    const unknown = priceOf(chosen, pricing(agent).prices) ? [...unpriced] : [chosen, ...unpriced];
+    const model = unknown.find((each) => !(attended && excused.has(each)));
+    if (usd && model) {
       return {
         title: 'Unknown price',
         subject: `The price of ${model} is not known, so the spending cap cannot count it.`,
@@ -106,10 +104,14 @@ export function budgetFeature(options: BudgetOptions): Budget {
 
   async function hold(agent: Agent, signal: AbortSignal): Promise<void> {
     reportWrongPrices(agent);
-    for (let limit; (limit = limitReached(agent));) {
+    const { id } = await unlessStopped(agent.conversation.model.traits(agent.choices.model), signal);
+    for (let limit; (limit = limitReached(agent, id));) {
       if (!agent.conversation.attended) throw new Halt(`${limit.subject} ${limit.advice}`);
       asking ??= ask(limit, agent, signal).finally(() => (asking = undefined));
-      await unlessStopped(asking, signal);
+      await unlessStopped(asking, signal).catch((error: unknown) => {
+        // Whoever put the question may have been stopped alone, and then it is put again.
+        if (signal.aborted || !(error instanceof DOMException)) throw error;
+      });
     }
     if (!asking) closeLeftQuestion(agent);
   }

@@ -12,6 +12,9 @@ export type Totals = typeof NOTHING;
 /** The person chose to go past a cap, which then counts afresh. */
 export const capPassed = defineFact<'usd' | 'turns'>('capPassed');
 
+/** The person lets this model run although the spending cap cannot count it. */
+export const uncounted = defineFact<string>('uncounted');
+
 /** The totals now, and as they stood at the moments that something counts from. */
 export interface Ledger {
   now: Totals;
@@ -22,6 +25,9 @@ export interface Ledger {
   /** When this process opened the conversation. */
   opened: Totals;
   inTurn: boolean;
+  /** Models without a price that this process has called, and those that the person lets run uncounted. */
+  unpriced: Set<string>;
+  excused: Set<string>;
   /** How many tokens each agent's last call left in the cache. */
   cached: Map<string, number>;
 }
@@ -30,6 +36,7 @@ export interface Ledger {
 export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
   function charge(ledger: Ledger, model: string, usage: Usage, missed: boolean): void {
     const price = priceOf(model, prices);
+    if (!price) ledger.unpriced.add(model);
     const { now } = ledger;
     ledger.now = {
       calls: now.calls + 1,
@@ -51,6 +58,8 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
       usdFrom: NOTHING,
       opened: NOTHING,
       inTurn: false,
+      unpriced: new Set(),
+      excused: new Set(),
       cached: new Map(),
     }),
     reduce(ledger: Ledger, entry: Entry) {
@@ -66,7 +75,12 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
       }
       const passed = capPassed.of(entry);
       if (passed) ledger[`${passed}From`] = ledger.now;
-      if (entry.id <= storedUpTo) ledger.opened = ledger.now;
+      const excused = uncounted.of(entry);
+      if (excused) ledger.excused.add(excused);
+      if (entry.id === storedUpTo) {
+        ledger.opened = ledger.now;
+        ledger.unpriced.clear();
+      }
       return ledger;
     },
   };

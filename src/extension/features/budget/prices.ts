@@ -35,14 +35,15 @@ const LIST_PRICES: Prices = {
   'claude-opus-5-5': { input: 4, output: 20, cacheRead: 0.2 },
   'claude-sonnet-5-6': { input: 2, output: 10, cacheRead: 0.1 },
   'claude-haiku-5-5': { input: 0.1, output: 0.5, cacheRead: 0.01, above: { tokens: 100_000, factor: 5 } },
+  'claude-opus-4-6': { input: 5, output: 25 },
+  'claude-opus-4-5': { input: 5, output: 25 },
+  'claude-sonnet-4-6': { input: 3, output: 15 },
+  'claude-haiku-4-5': { input: 1, output: 5 },
 };
 
-/** What clouds and gateways put around a model's id: a region or vendor in front, a date or version behind. */
-const AFFIXES = /^.*[./](?=claude-)|[-@]\d{8}|-v\d+(:\d+)?$/g;
-
 export function priceOf(model: string, overrides: Prices): Price | undefined {
-  const known = new Map(Object.entries({ ...LIST_PRICES, ...overrides }));
-  return known.get(known.has(model) ? model : model.replaceAll(AFFIXES, '')) ?? undefined;
+  const known = Object.hasOwn(overrides, model) ? overrides : LIST_PRICES;
+  return (Object.hasOwn(known, model) && known[model]) || undefined;
 }
 
 export function costOf(usage: Usage, price: Price): number {

@@ -1,3 +1,4 @@
+import type { Message } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { ModelRequest, ModelTraits } from '../../core/model';
 import { clearedCalls } from '../../core/transcript';
@@ -14,8 +15,14 @@ export function clearIfItPays(agent: Agent, traits: ModelTraits): void {
   agent.record({ type: 'facts' }, clearedCalls.with(results.length - RECENT_RESULTS_KEPT));
 }
 
-/** `keep` grows with each call, so that the same results are cleared each time and the cache holds. */
-export function clearing(agent: Agent): Pick<ModelRequest, 'clearToolResults'> {
+/**
+ * `keep` grows with each call, so that the same results are cleared each time and the cache holds. `sent`
+ * is the part of the history that the request holds, if not all of it.
+ */
+export function clearing(agent: Agent, sent?: Message[]): Pick<ModelRequest, 'clearToolResults'> {
   const { results, cleared } = agent.fold(size);
-  return cleared ? { clearToolResults: { trigger: 1, atLeast: 1, keep: results.length - cleared } } : {};
+  if (!cleared) return {};
+  const calls = (sent?.flatMap(({ content }) => content.filter(({ type }) => type === 'tool_result')) ?? results)
+    .length;
+  return { clearToolResults: { trigger: 1, atLeast: 1, keep: Math.max(calls - cleared, 1) } };
 }

@@ -24,8 +24,8 @@ export interface CompactionOptions {
 }
 
 export interface Occasion {
-  /** `invalid`: the history cannot be sent as it is, whatever its length. */
-  reason: 'asked' | 'full' | 'overflow' | 'invalid';
+  /** `room` is wanted, or `invalid`: the history cannot be sent as it is, whatever its length. */
+  reason: 'room' | 'invalid';
   window: number;
   focus?: string;
 }
@@ -47,7 +47,7 @@ export async function compact(
     const verbatim = hasWork && reason === 'invalid' && tokensIn(record) <= piece;
     let summary = verbatim ? record : (agent.fold(currentSummary) ?? '');
     if (hasWork && !verbatim) {
-      const unsendable = reason === 'overflow' || reason === 'invalid';
+      const unsendable = reason === 'invalid';
       summary = agent.mask(await summarize({ agent, signal, persist, messages, window, focus, unsendable }));
     }
     const path = summary && !verbatim ? saveAside(record, 'earlier', agent) : undefined;

@@ -35,17 +35,12 @@ export interface Compaction extends Feature {
   breakdown(agent: Agent): Promise<ContextBreakdown>;
 }
 
+function traitsOf(agent: Agent): Promise<ModelTraits> {
+  return agent.conversation.model.traits(agent.choices.model);
+}
+
 /** Keeps each request within the model's window, by the cheapest step that will do. */
 export function compactionFeature(options: CompactionOptions & { labelOf: Labeller }): Compaction {
-  /** Windows that a server named when it refused a prompt. A gateway may allow less than the model does. */
-  const named = new Map<string, number>();
-
-  async function traitsOf(agent: Agent): Promise<ModelTraits> {
-    const { model } = agent.choices;
-    const traits = await agent.conversation.model.traits(model);
-    return { ...traits, contextWindow: Math.min(traits.contextWindow, named.get(model) ?? Infinity) };
-  }
-
   async function run(agent: Agent, signal: AbortSignal, reason: Occasion['reason'], most = Infinity): Promise<void> {
     const { contextWindow } = await unlessStopped(traitsOf(agent), signal);
     const window = Math.min(contextWindow, most);
@@ -53,7 +48,7 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
   }
 
   async function runIfAsked(agent: Agent, signal: AbortSignal): Promise<void> {
-    if (agent.fold(asked) && agent.fold(size).replies) await run(agent, signal, 'asked');
+    if (agent.fold(asked) && agent.fold(size).replies) await run(agent, signal, 'room');
   }
 
   async function meter(agent: Agent): Promise<ContextMeter> {
@@ -72,7 +67,7 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
       clearIfItPays(agent, traits);
       const incoming = tokensOf(agent.inbox.waiting.flatMap(({ input }) => input.content));
       const ranOut = agent.fold(transcript).lastReply?.stop === 'model_context_window_exceeded';
-      if (ranOut || needsCompaction(agent.fold(size), incoming, traits.contextWindow)) await run(agent, signal, 'full');
+      if (ranOut || needsCompaction(agent.fold(size), incoming, traits.contextWindow)) await run(agent, signal, 'room');
     },
 
     beforeStop: runIfAsked,
@@ -99,11 +94,9 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
             const advice = 'Shorten the instruction files, or choose a model with a larger window.';
             throw new Halt(`${error.message} Compacting it ${MOST_FAILURES} times did not help. ${advice}`, 'newChat');
           }
-          const maximum = Number(/> (\d+) maximum/.exec(error.message)?.[1]);
-          if (maximum >= SMALLEST_WINDOW) named.set(agent.choices.model, maximum);
           // The estimate was wrong, so all that is known is that this much is too much.
           window = Math.max(window ? window / 2 : agent.fold(size).tokens, SMALLEST_WINDOW);
-          await run(agent, signal, 'overflow', window);
+          await run(agent, signal, 'room', window);
         }
       }
     },

@@ -67,12 +67,8 @@ export async function summarize(job: SummaryJob): Promise<string> {
     : countThatFit(messages, agent.fold(size).tokens, window - summaryOutput - tokensIn(task));
   let summary: string | undefined;
   if (sent) {
-    const request = {
-      ...(await agent.request()),
-      ...clearing(agent),
-      messages: withTask(messages.slice(0, sent), task),
-    };
-    summary = await attempt(request, true);
+    const start = withTask(messages.slice(0, sent), task);
+    summary = await attempt({ ...(await agent.request()), ...clearing(agent, start), messages: start }, true);
   }
   let rest = recordOf(messages.slice(summary ? sent : 0));
   for (let pieceTokens = window / 2; rest;) {

@@ -6,6 +6,7 @@ import { messageOf } from '../../core/errors';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
 import { realPath, shortPath } from '../../core/paths';
+import type { Files } from '../../core/ports';
 
 const IN_A_ROOT = [
   'CLAUDE.md',
@@ -25,8 +26,16 @@ export function holdsInstructions(text: string): boolean {
   return text.startsWith(OPENING);
 }
 
-/** Supplies the person's and the project's instruction files. `home` is Reins' own folder. */
-export function instructionsFeature({ home, userHome }: { home: string; userHome: string }): Feature {
+export interface InstructionsOptions {
+  /** Reins' own folder. */
+  home: string;
+  userHome: string;
+  /** Files as they are saved. A buffer that is being typed in would be news at every step. */
+  disk: Files;
+}
+
+/** Supplies the person's and the project's instruction files. */
+export function instructionsFeature({ home, userHome, disk }: InstructionsOptions): Feature {
   const personal = [
     join(userHome, '.claude/CLAUDE.md'),
     join(userHome, '.agents/AGENTS.md'),
@@ -47,7 +56,7 @@ export function instructionsFeature({ home, userHome }: { home: string; userHome
         const { verdict, by, reason } = agent.judgeRead(path);
         if (personal.includes(named) ? verdict === 'deny' && by === 'rule' : verdict !== 'allow')
           throw new Error(reason);
-        const text = (await agent.conversation.files.read(path))?.text.replaceAll('\r\n', '\n').trim() ?? '';
+        const text = (await disk.read(path))?.text.replaceAll('\r\n', '\n').trim() ?? '';
         if (text.length > MAX_LENGTH)
           throw new Error(`It has ${text.length} characters, and the limit is ${MAX_LENGTH}.`);
         if (text && ![...texts.values()].includes(text)) texts.set(path, text);

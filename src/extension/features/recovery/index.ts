@@ -66,7 +66,7 @@ export function recoveryFeature(chosenFallback: () => string | undefined): Recov
         if (retry > most) throw new Halt(`${error.message} Reins gave up after ${retry} tries.`, error.remedy);
 
         if (error.fault === 'overloaded' && ++overloads === OVERLOADS_BEFORE_FALLBACK && model === chosen) {
-          const fallback = chosenFallback() ?? FALLBACKS.get(chosen);
+          const fallback = chosenFallback() ?? FALLBACKS.get((await agent.conversation.model.traits(chosen)).id);
           if (fallback && fallback !== chosen) {
             switchTo(fallback, `${chosen} is overloaded, so ${fallback} takes over for the rest of this turn.`, agent);
             continue;
