@@ -21,6 +21,7 @@ export interface StreamOptions {
 }
 
 export interface ModelTraits {
+  /** The name that chooses this model, with any alias resolved. */
   id: string;
   label: string;
   /** In tokens. */
@@ -35,6 +36,7 @@ export interface ModelTraits {
 }
 
 export interface ModelClient {
+  /** Never fails: while the server cannot be asked, it gives what is known without it. */
   traits(model: string): Promise<ModelTraits>;
   /** The model for small work beside `model`. */
   smallModel(model: string): string;

@@ -146,3 +146,22 @@ test('Stop ends the wait for a server that is asked about its models', async () 
   const { client } = await local({ '/v1/models': (_, response) => (stop.abort(), response) });
   expect((await ask(client, 'default', {}, { signal: stop.signal })).stop).toBe('interrupted');
 });
+
+const withKey = ({ url }) => anthropicClient({ baseUrl: url, apiKey: 'any-key' });
+const onlyItsOwn = ({ body }, response) => (body.model === 'small:2b' ? reply(response, 'Hi') : undefined);
+
+test('despite a key, a local server is found out when it has no Claude model', async () => {
+  expect((await ask(withKey(await local(ollama(), onlyItsOwn)), 'claude-opus-5-6')).model).toBe('small:2b');
+});
+
+test('despite a key, a local server is found out when another model answers', async () => {
+  const [start, ...rest] = events('Hi');
+  const named = { ...start, message: { ...start.message, model: 'small:2b' } };
+  const client = withKey(await local(LLAMA_CPP, (_, response) => write(response, [named, ...rest]).end()));
+  expect((await ask(client, 'claude-opus-5-6')).model).toBe('small:2b');
+  expect((await client.traits('claude-opus-5-6')).contextWindow).toBe(8192);
+});
+
+test('a gateway that lacks the model does not get to choose another', async () => {
+  expect((await failure(ask(withKey(await local(LISTING, onlyItsOwn)), 'claude-opus-5-6'))).fault).toBe('rejected');
+});

@@ -40,7 +40,7 @@ test.each(
   ].map(([name, id, wire = name]) => [name, id, wire]),
 )('%s is known without asking the server', async (name, id, wire) => {
   const { client, seen, paths } = await service([NEWER]);
-  expect((await client.traits(name)).id).toBe(id);
+  expect((await client.traits(name)).id).toBe(wire);
   expect((await ask(client, name)).model).toBe(id);
   expect(paths()).toEqual(['/v1/messages']);
   expect(seen[0].body.model).toBe(wire);
@@ -118,4 +118,16 @@ test('an edit is streamed as it is written', async () => {
   await ask(client, 'opus', { tools: [{ name: 'Read' }, { name: 'Edit' }] }, { onLive: (event) => live.push(event) });
   expect(server.seen[0].body.tools).toEqual([{ name: 'Read' }, { name: 'Edit', eager_input_streaming: true }]);
   expect(live.at(-1)).toEqual({ type: 'delta', index: 0, text: '{"a":1}' });
+});
+
+test('the picker offers a pinned model in place of the usual one', async () => {
+  const { client } = await service(undefined, { pinned: { opus: 'eu.anthropic.claude-opus-5-5' } });
+  expect((await client.list())[0]).toMatchObject({ id: (await client.traits('opus')).id, label: 'Opus 5.5' });
+});
+
+test('a gateway without a key supplies the default, but a chosen model is never swapped for another Claude', async () => {
+  const { sent } = await service([{ id: 'other' }, { id: 'team/claude-opus-5-5' }], { apiKey: undefined });
+  const names = [];
+  for (const name of ['default', 'claude-opus-5-5', 'haiku']) names.push((await sent(name)).body.model);
+  expect(names).toEqual(['team/claude-opus-5-5', 'team/claude-opus-5-5', 'claude-haiku-5-5']);
 });

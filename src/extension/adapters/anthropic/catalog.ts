@@ -1,8 +1,8 @@
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
-import { type Connection, setupError } from './connection';
+import { type Connection, DEFAULT_BASE_URL, setupError } from './connection';
 import { isRefusal } from './faults';
 import { askLocalServer } from './local-servers';
-import { type Model, KNOWN_MODELS, fromTable, unknownModel, withListing, withWindow, withoutAlias } from './models';
+import { OFFERED, type Model, fromTable, unknownModel, withListing, withWindow, withoutAlias } from './models';
 import type { Sdk } from './sdk';
 
 const TIMEOUT_MS = 15_000;
@@ -16,7 +16,7 @@ type Listed = Partial<ModelInfo> & { id: string; max_model_len?: number; context
 export class Catalog {
   readonly #connection: Connection;
   readonly #sdk: () => Promise<Sdk>;
-  readonly #ownServer: boolean;
+  #ownServer: boolean;
   /** By the name that was asked for. */
   readonly #found = new Map<string, Promise<Model>>();
   /** Windows that overflows have named, by the model's name in requests. */
@@ -54,9 +54,8 @@ export class Catalog {
   async list(): Promise<Model[]> {
     this.#listing = await this.#fetchListing();
     this.#found.clear();
-    // A listed name is offered as the server spells it.
-    const listed = this.#listing.map(({ id }) => Object.assign(this.guess(id), { id }));
-    return listed.length > 0 ? listed : KNOWN_MODELS;
+    if (this.#listing.length > 0) return this.#listing.map(({ id }) => this.guess(id));
+    return OFFERED.map((name) => this.guess(name));
   }
 
   /** Small work stays with the main model unless a Haiku is sure to be there. */
@@ -67,12 +66,26 @@ export class Catalog {
     const main = this.guess(name);
     if (this.#listing?.length) return this.#listing.some(({ id }) => id === haiku) ? haiku : name;
     // Foundry has only what was deployed. Another spelling may name a region that the data must stay in.
-    const usual = fromTable(main.id, cloud?.provider ?? 'anthropic')?.wireId === main.wireId;
+    const usual = main.id === main.tableId;
     return usual && cloud?.provider !== 'foundry' ? haiku : name;
   }
 
   learnWindow(model: Model, window: number): void {
     this.#windows.set(model.wireId, window);
+  }
+
+  /**
+   * With a key in the environment, a local server passes for a gateway to Claude until it does something odd. Returns
+   * whether it has now been found out.
+   */
+  async unmaskLocalServer(): Promise<boolean> {
+    if (this.#ownServer || this.#connection.baseUrl === DEFAULT_BASE_URL) return false;
+    const listing = (this.#listing ??= await this.#fetchListing());
+    if (!listing[0] || listing.some(({ id }) => this.guess(id).claude)) return false;
+    if (!(await askLocalServer(await this.#sdk(), listing[0].id))) return false;
+    this.#ownServer = true;
+    this.forget();
+    return true;
   }
 
   /** A local server may come back with another model or window. */
@@ -85,13 +98,9 @@ export class Catalog {
 
   async #discover(name: string): Promise<Model> {
     const wanted = this.guess(name);
-    const known = Boolean(fromTable(wanted.id, 'anthropic'));
-    if (this.#connection.cloud || (known && !this.#ownServer)) return wanted;
+    if (this.#connection.cloud || (wanted.tableId && !this.#ownServer)) return wanted;
     const listing = (this.#listing ??= await this.#fetchListing());
-    const has = listing.find(({ id }) => id === wanted.wireId);
-    // A server without the Claude model that a default or an agent file names answers with the nearest that it has.
-    const listed =
-      has ?? (known ? (listing.find(({ id }) => this.guess(id).id === wanted.id) ?? listing[0]) : undefined);
+    const listed = listing.find(({ id }) => id === wanted.id) ?? this.#standIn(name, listing);
     const model = this.guess(listed?.id ?? name);
     if (model.claude || listed?.capabilities?.image_input) return model;
 
@@ -101,6 +110,15 @@ export class Catalog {
     if (!served && !this.#ownServer) return withWindow(model, stated ?? model.contextWindow);
     const plain: Model = { ...model, caches: false, media: served?.vision ? ['image'] : [] };
     return withWindow(plain, served?.window || stated || ASSUMED_WINDOW);
+  }
+
+  /** Defaults, agent files and earlier conversations name Claude models, which a server of one's own may lack. */
+  #standIn(name: string, listing: Listed[]): Listed | undefined {
+    const { tableId } = this.guess(name);
+    if (!tableId) return undefined;
+    const claude = listing.filter(({ id }) => this.guess(id).claude);
+    if (claude.length === 0) return listing[0];
+    return claude.find(({ id }) => this.guess(id).tableId === tableId) ?? (name === 'default' ? claude[0] : undefined);
   }
 
   /** Empty where there is no Models API, or the key may not use it. */

@@ -23,6 +23,7 @@ const SILENCE_MS = 90_000;
 const FIRST_CONTENT_MS = 30 * 60_000;
 /** The end of a response is worth a short wait, since it frees the connection for the next request. */
 const AFTER_REPLY_MS = 250;
+const SILENT = 'nothing arrived for';
 const CHECK_TIMEOUT_MS = 30_000;
 
 export interface AnthropicClient extends ModelClient {
@@ -83,7 +84,7 @@ export function anthropicClient(connection: Target): AnthropicClient {
     } catch (error) {
       const silent = controller.signal.aborted;
       abort();
-      if (!builder.reply && !stop.aborted) throw silent ? new Error(`nothing arrived for ${limit / 1000} s`) : error;
+      if (!builder.reply && !stop.aborted) throw silent ? new Error(`${SILENT} ${limit / 1000} s`) : error;
     } finally {
       clearTimeout(timer);
       stop.removeEventListener('abort', abort);
@@ -100,14 +101,20 @@ export function anthropicClient(connection: Target): AnthropicClient {
       return catalog.guess(request.model);
     });
     const builder = new ReplyBuilder(model, request.messages, options);
+    const foundOut = () => model.claude && unlessStopped(catalog.unmaskLocalServer(), signal).catch(() => false);
     try {
       await explained(() => receive(request, model, builder, signal));
     } catch (error) {
-      const window = error instanceof ModelError && windowIn(error);
+      if (!(error instanceof ModelError)) throw error;
+      const odd = error.fault === 'rejected' || error.fault === 'overflow' || error.message.includes(SILENT);
+      if (odd && builder.answeredBy === undefined && (await foundOut())) return stream(request, options);
+      const window = windowIn(error);
       if (window) catalog.learnWindow(model, window);
       throw error;
     }
-    return builder.reply ?? builder.interrupted;
+    const { reply, answeredBy } = builder;
+    if (reply && answeredBy && !catalog.guess(answeredBy).claude && (await foundOut())) reply.model = answeredBy;
+    return reply ?? builder.interrupted;
   }
 
   /** The clouds have no Models API to try the credentials on. */

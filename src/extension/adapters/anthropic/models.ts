@@ -10,6 +10,8 @@ export const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 export interface Model extends ModelTraits {
   /** Its name in a request. */
   wireId: string;
+  /** Its name in the table, whatever the spelling. */
+  tableId?: string;
   /** A Claude model starts to answer soon, and takes no thinking but its own. */
   claude: boolean;
   thinks: boolean;
@@ -47,7 +49,9 @@ const TABLE: Model[] = [
 ];
 
 /** What the picker offers where there is no Models API. */
-export const KNOWN_MODELS = TABLE.slice(0, 5);
+export const OFFERED = ['opus', 'sonnet', 'haiku', 'fable', 'claude-opus-5-5'];
+
+export const KNOWN_MODELS = TABLE.slice(0, OFFERED.length);
 
 /** Older models have dated names on the clouds. */
 const SPELLINGS: Record<string, Partial<Record<Provider, string>>> = {
@@ -60,7 +64,7 @@ function rows(traits: Omit<Model, 'id' | 'wireId' | 'label'>, names: string): Mo
   return names.split(' ').map((name) => {
     const [line = '', ...version] = name.split('-');
     const label = `${line.charAt(0).toUpperCase()}${line.slice(1)} ${version.join('.')}`;
-    return { ...traits, id: `claude-${name}`, wireId: `claude-${name}`, label };
+    return { ...traits, id: `claude-${name}`, wireId: `claude-${name}`, tableId: `claude-${name}`, label };
   });
 }
 
@@ -79,7 +83,7 @@ export function fromTable(name: string, provider: Provider): Model | undefined {
   const id = /claude-[a-z]+-\d+(?:[-.]\d{1,2}(?!\d))?/.exec(name)?.[0].replace('.', '-');
   const model = TABLE.find((each) => each.id === id);
   if (!model) return undefined;
-  if (name !== model.id) return { ...model, wireId: name };
+  if (name !== model.id) return { ...model, id: name, wireId: name };
   const spelled = SPELLINGS[name]?.[provider] ?? name;
   return { ...model, wireId: provider === 'bedrock' ? `global.anthropic.${spelled}` : spelled };
 }

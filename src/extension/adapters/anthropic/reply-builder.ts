@@ -6,6 +6,8 @@ import type { Model } from './models';
 
 /** Assembles a reply from raw stream events. The SDK's own helper would repair cut tool input, which must not run. */
 export class ReplyBuilder {
+  /** The model that the server says it used. */
+  answeredBy: string | undefined;
   readonly #reply: Reply;
   readonly #options: StreamOptions;
   readonly #history: Message[];
@@ -16,7 +18,12 @@ export class ReplyBuilder {
   #complete = false;
 
   constructor(model: Model, history: Message[], options: StreamOptions) {
-    this.#reply = { model: model.id, content: [], stop: '', usage: { input_tokens: 0, output_tokens: 0 } };
+    this.#reply = {
+      model: model.tableId ?? model.id,
+      content: [],
+      stop: '',
+      usage: { input_tokens: 0, output_tokens: 0 },
+    };
     this.#history = history;
     // Short ids from a local server are counters, which start again after a compaction or a restart.
     this.#goodId = model.claude ? /^[\w-]+$/ : /^[\w-]{12,}$/;
@@ -38,8 +45,10 @@ export class ReplyBuilder {
 
   take(event: Anthropic.RawMessageStreamEvent): void {
     const reply = this.#reply;
-    if (event.type === 'message_start') Object.assign(reply.usage, event.message.usage);
-    else if (event.type === 'content_block_start') this.#start(event.index, event.content_block as ReplyBlock);
+    if (event.type === 'message_start') {
+      Object.assign(reply.usage, event.message.usage);
+      this.answeredBy = event.message.model;
+    } else if (event.type === 'content_block_start') this.#start(event.index, event.content_block as ReplyBlock);
     else if (event.type === 'content_block_delta') this.#extend(event.index, event.delta);
     else if (event.type === 'content_block_stop') this.#close(event.index);
     else if (event.type === 'message_delta') {

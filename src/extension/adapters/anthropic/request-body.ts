@@ -35,7 +35,8 @@ export function requestHeaders(request: ModelRequest, model: Model, provider: Pr
   return {
     ...(request.clearToolResults && model.clearsToolResults && { 'anthropic-beta': 'context-management-2025-06-27' }),
     // On Bedrock, models up to generation 4.6 refuse the current version of the API.
-    ...(provider === 'bedrock' && /-4-[0-6]\b/.test(model.id) && { 'anthropic-version': 'bedrock-2023-05-31' }),
+    ...(provider === 'bedrock' &&
+      /-4-[0-6]\b/.test(model.tableId ?? '') && { 'anthropic-version': 'bedrock-2023-05-31' }),
   };
 }
 
