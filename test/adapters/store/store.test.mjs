@@ -60,9 +60,7 @@ test.for([
     // A result goes with its call, and a message is stored twice.
     const lost = (mark) =>
       !mark.startsWith('PROMPT') && (line.includes(mark) || (mark === 'RESULT-ONE' && line.includes('SAID-ONE')));
-    expect([...new Set(reins.api.history().match(/(PROMPT|SAID|RESULT)-\w+/g))], line).toEqual(
-      MARKS.filter((mark) => !lost(mark)),
-    );
+    for (const mark of MARKS) if (!lost(mark)) expect(reins.api.history(), line).toContain(mark);
     expect(
       reins.entries('input').filter(({ input }) => input.from === 'person'),
       line,

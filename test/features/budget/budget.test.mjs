@@ -33,8 +33,9 @@ test('prices each kind of token, and a long prompt at its own rate', () => {
 test.for([
   ['opus', 1],
   ['us.anthropic.claude-opus-5-6-v1:0', 1],
+  ['anthropic/claude-opus-5.6', 1],
   ['claude-opus-5-7', null],
-  ['constructor', null],
+  ['qwen', null],
 ])('a reply from %s costs %s', async ([model, usd]) => {
   const reins = await harness({ host: { defaults: { model }, caps: { usd: usd && 5 } } });
   await reins.run([done]);

@@ -41,9 +41,13 @@ const LIST_PRICES: Prices = {
   'claude-haiku-4-5': { input: 1, output: 5 },
 };
 
+/** What clouds and gateways put around a model's id: a region or vendor in front, a date or version behind. */
+const AFFIXES = /^.*[./](?=claude-)|[-@]\d{8}|-v\d+(:\d+)?$/g;
+
 export function priceOf(model: string, overrides: Prices): Price | undefined {
-  const known = Object.hasOwn(overrides, model) ? overrides : LIST_PRICES;
-  return (Object.hasOwn(known, model) && known[model]) || undefined;
+  const id = Object.hasOwn(overrides, model) ? model : model.replaceAll(AFFIXES, '').replace('.', '-');
+  const known = Object.hasOwn(overrides, id) ? overrides : LIST_PRICES;
+  return (Object.hasOwn(known, id) && known[id]) || undefined;
 }
 
 export function costOf(usage: Usage, price: Price): number {

@@ -15,7 +15,7 @@ const RETRIES_UNREACHED = 2;
 const OVERLOADS_BEFORE_FALLBACK = 3;
 const LONGEST_WAIT_MS = 15 * 60_000;
 
-/** None costs more than the model that it stands in for. */
+/** None costs more than the model that it stands in for. A cloud's spelling has none, since it may name a region. */
 const FALLBACKS = new Map([
   ['claude-fable-5-2', 'claude-opus-5-6'],
   ['claude-opus-5-6', 'claude-opus-5-5'],
