@@ -1,14 +1,86 @@
+import type {
+  ChangeScope,
+  ChangedFile,
+  Checkpoint,
+  CheckpointStatus,
+  PastAction,
+  RestorePreview,
+  RestoreReport,
+  RestoreRequest,
+  UndoReport,
+} from '../../protocol/undo';
+import { openSnapshots } from '../adapters/checkpoints';
+import { decode } from '../adapters/disk/encoding';
+import { repositories } from '../adapters/git/repositories';
+import { openStore } from '../adapters/store/conversation-store';
+import { projectFolder } from '../adapters/store/project';
 import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
 import type { Files } from '../core/ports';
+import { type FileReview, changesFeature } from '../features/changes';
+import { checkpointsFeature } from '../features/checkpoints';
+import { gitFeature } from '../features/git';
 import type { Host } from '../host';
+
+export { freeCheckpoints } from '../adapters/checkpoints/claims';
+export type { FileReview };
+
+/** Review after the fact. All of it works while the agent runs. */
+export interface Changes {
+  list(): Promise<ChangedFile[]>;
+  review(path: string): Promise<FileReview | undefined>;
+  keep(scope: ChangeScope): Promise<UndoReport>;
+  undo(scope: ChangeScope): Promise<UndoReport>;
+  /** What `takeBack` would take back. */
+  lastAction(): PastAction | undefined;
+  takeBack(): Promise<UndoReport>;
+  /** Hears of each logged change, so not of typing. Returns the function that stops listening. */
+  onChange(listener: () => void): () => void;
+}
+
+export interface Checkpoints {
+  list(): Checkpoint[];
+  preview(message: number, overwrite?: boolean): Promise<RestorePreview>;
+  /** Stops a running turn first. Throws, and changes nothing, if the request's revision is stale. */
+  restore(request: RestoreRequest): Promise<RestoreReport>;
+  /** Stores a new conversation that goes on from just before the message, or from the end. Files stay as they are. */
+  fork(message?: number): Promise<{ id: string; text: string }>;
+  status(): Promise<CheckpointStatus>;
+}
 
 export interface Undo {
   features: Feature[];
   /** The conversation writes through these, so that each edit is recorded exactly. */
   files: Files;
+  changes: Changes;
+  checkpoints: Checkpoints;
+  /** The editor calls these before and after it saves a file, so that a save during a command stays the person's. */
+  saving(path: string): Promise<void>;
+  saved(path: string): Promise<void>;
+  commitMessage(repository: string, signal: AbortSignal): Promise<string>;
 }
 
-export function composeUndo(host: Host, _policy: CommandPolicy): Undo {
-  return { features: [], files: host.files };
+export function composeUndo(host: Host, policy: CommandPolicy): Undo {
+  const { feature, files, history, restorer, saving, saved, ...checkpoints } = checkpointsFeature({
+    files: host.files,
+    policy,
+    decode,
+    snapshotsFor: (conversation) => openSnapshots(host.home, host.roots, conversation),
+    newStore: () => openStore(projectFolder(host.home, host.roots[0])),
+  });
+  const { feature: reviewing, ...changes } = changesFeature(history);
+  const git = gitFeature(repositories(host.userHome));
+  return {
+    features: [feature, reviewing, git.feature],
+    files,
+    changes: { ...changes, lastAction: () => restorer().lastAction(), takeBack: () => restorer().takeBack() },
+    checkpoints: {
+      ...checkpoints,
+      preview: (message, overwrite) => restorer().preview(message, overwrite),
+      restore: (request) => restorer().restore(request),
+    },
+    saving,
+    saved,
+    commitMessage: git.commitMessage,
+  };
 }

@@ -1,0 +1,140 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { deflateSync, inflateSync } from 'node:zlib';
+import { gitClient } from '../git/client';
+import { readSmallFile } from '../git/locate';
+import { Locked, lock } from '../store/lock';
+
+/** Up to this, writing git's loose format directly is quicker than starting git. */
+const LOOSE_LIMIT = { blobs: 64, bytes: 1024 * 1024 };
+const LOCK_PATIENCE_MS = 300_000;
+
+export class Damaged extends Error {}
+
+const header = (bytes: Uint8Array) => Buffer.from(`blob ${bytes.length}\0`);
+
+export function blobName(bytes: Uint8Array): string {
+  return createHash('sha1').update(header(bytes)).update(bytes).digest('hex');
+}
+
+/**
+ * A bare git repository that holds nothing but blobs. It has no working tree, index or attributes, so git never looks
+ * at the person's folder and never converts a byte.
+ */
+export class BlobStore {
+  readonly folder: string;
+  readonly #objects: string;
+  #wanted: { names: Set<string>; found: Promise<Map<string, Buffer>> } | undefined;
+
+  constructor(folder: string) {
+    this.folder = folder;
+    this.#objects = join(folder, 'objects');
+  }
+
+  /** Writers and the collector take turns, across windows. Readers need no lock. */
+  async locked<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    for (const deadline = Date.now() + LOCK_PATIENCE_MS; ;) {
+      let release: () => void;
+      try {
+        release = lock(join(this.folder, 'lock'));
+      } catch (error) {
+        if (!(error instanceof Locked) || Date.now() > deadline) throw error;
+        await sleep(5 + Math.random() * 20, undefined, { signal });
+        continue;
+      }
+      return work().finally(release);
+    }
+  }
+
+  create(): void {
+    for (const name of ['objects/pack', 'refs']) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
+    const head = join(this.folder, 'HEAD');
+    if (!readSmallFile(head)) writeFileSync(head, 'ref: refs/heads/none\n');
+  }
+
+  async write(blobs: Map<string, Uint8Array>, signal?: AbortSignal): Promise<void> {
+    const all = [...blobs.values()];
+    if (all.length > LOOSE_LIMIT.blobs || all.reduce((sum, { length }) => sum + length, 0) > LOOSE_LIMIT.bytes) {
+      const stream = all.flatMap((bytes) => [Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
+      const input = Buffer.concat([...stream, Buffer.from('progress written\ndone\n')]);
+      await (await this.#git(input, signal)).raw(['fast-import', '--quiet', '--done', '--depth=0']);
+      return;
+    }
+    for (const [name, bytes] of blobs) {
+      const temporary = join(this.#objects, `tmp_${randomUUID()}`);
+      mkdirSync(join(this.#objects, name.slice(0, 2)), { recursive: true });
+      writeFileSync(temporary, deflateSync(Buffer.concat([header(bytes), bytes]), { level: 1 }), { mode: 0o600 });
+      renameSync(temporary, this.#looseFile(name));
+    }
+  }
+
+  /** Throws unless the bytes are exactly those that were stored. */
+  async read(name: string): Promise<Buffer> {
+    const bytes = this.#readLoose(name) ?? (await this.#readPacked(name));
+    if (!bytes || blobName(bytes) !== name) throw new Damaged('Its copy is missing or damaged.');
+    return bytes;
+  }
+
+  /** Drops every blob but these. `beforeLoss` is called first, if there is any. */
+  async prune(alive: Set<string>, beforeLoss: () => void): Promise<void> {
+    const listed = await (await this.#git()).raw(['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']);
+    const all = listed.split('\n').filter(Boolean);
+    const kept = all.filter((name) => alive.has(name));
+    if (kept.length === all.length) return;
+    beforeLoss();
+    const packs = join(this.#objects, 'pack');
+    const packer = await this.#git(kept.map((name) => `${name}\n`).join(''));
+    const pack = kept.length ? (await packer.raw(['pack-objects', '-q', '--window=0', join(packs, 'pack')])).trim() : '';
+    const stale = [
+      ...readdirSync(packs).flatMap((name) => (pack && name.includes(pack) ? [] : join(packs, name))),
+      ...readdirSync(this.#objects).flatMap((name) => (name === 'pack' ? [] : join(this.#objects, name))),
+    ];
+    for (const path of stale) rmSync(path, { recursive: true, force: true });
+  }
+
+  #looseFile(name: string): string {
+    return join(this.#objects, name.slice(0, 2), name.slice(2));
+  }
+
+  #readLoose(name: string): Buffer | undefined {
+    try {
+      const object = inflateSync(readFileSync(this.#looseFile(name)));
+      return object.subarray(object.indexOf(0) + 1);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Reads that are asked for together share one git process. */
+  async #readPacked(name: string): Promise<Buffer | undefined> {
+    if (!this.#wanted) {
+      const names = new Set<string>();
+      const found = new Promise(setImmediate).then(() => {
+        this.#wanted = undefined;
+        return this.#catFile([...names]);
+      });
+      this.#wanted = { names, found };
+    }
+    this.#wanted.names.add(name);
+    return (await this.#wanted.found).get(name);
+  }
+
+  async #catFile(names: string[]): Promise<Map<string, Buffer>> {
+    const output = (await (await this.#git(`${names.join('\n')}\n`)).binaryCatFile(['--batch'])) as Buffer;
+    const found = new Map<string, Buffer>();
+    for (let at = 0, end; (end = output.indexOf('\n', at)) >= 0;) {
+      const [name = '', , size] = output.toString('latin1', at, end).split(' ');
+      at = end + 1;
+      if (size === undefined) continue;
+      found.set(name, output.subarray(at, at + Number(size)));
+      at += Number(size) + 1;
+    }
+    return found;
+  }
+
+  #git(input?: Buffer | string, signal?: AbortSignal) {
+    return gitClient({ gitFolder: this.folder, input, signal, config: ['core.compression=1'] });
+  }
+}

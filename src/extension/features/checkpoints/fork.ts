@@ -1,0 +1,30 @@
+import type { Entry } from '../../../protocol/entries';
+import type { Agent } from '../../core/agent';
+import { changeFact } from '../../core/snapshots';
+import { messageEntry } from './restore';
+
+/**
+ * The log of a conversation that goes on from just before `message`, or from the end. It has every change record, also
+ * the later ones, since those say how the files came to be as they are. Entries keep their ids.
+ */
+export function forkEntries(agent: Agent, message?: number): Entry[] {
+  const { log } = agent.conversation;
+  const cut = message === undefined ? undefined : messageEntry(agent, message);
+  const branch = log.branch(agent.id).entries.filter(({ id }) => !cut || id < cut.id);
+  const kept = new Set(branch.map(({ id }) => id));
+  const delivered = new Set(branch.flatMap((entry) => (entry.type === 'input' ? entry.queued : [])));
+  const entries: Entry[] = [];
+  const add = (entry: Entry) => entries.push({ ...entry, parent: entries.at(-1)?.id ?? null });
+  for (const entry of log.all.entries) {
+    const record = changeFact.of(entry);
+    // Where the original was rewound to means nothing in the fork.
+    if (record?.by === 'restore') add({ ...entry, facts: changeFact.with({ ...record, entry: undefined }) });
+    else if (record || kept.has(entry.id) || entry.type === 'choices') add(entry);
+  }
+  let id = log.all.entries.at(-1)?.id ?? 0;
+  const stamp = () => ({ id: ++id, parent: null, agent: agent.id, at: Date.now() });
+  for (const entry of branch) {
+    if (entry.type === 'queued' && !delivered.has(entry.id)) add({ ...stamp(), type: 'withdrawn', queued: entry.id });
+  }
+  return entries;
+}

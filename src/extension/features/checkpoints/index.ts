@@ -1,0 +1,150 @@
+import type { Decision } from '../../../protocol/approvals';
+import type { CheckpointStatus, Skipped } from '../../../protocol/undo';
+import type { Agent } from '../../core/agent';
+import { messageOf } from '../../core/errors';
+import type { Action, Feature } from '../../core/feature';
+import { shortPath } from '../../core/paths';
+import type { CommandPolicy } from '../../core/policy';
+import type { ConversationStore, Files } from '../../core/ports';
+import type { Snapshots } from '../../core/snapshots';
+import { type Decode, History } from './file-history';
+import { forkEntries } from './fork';
+import { Recorder } from './recorder';
+import { Restorer, checkpointsOf, messageEntry, textOf } from './restore';
+
+export interface Collaborators {
+  files: Files;
+  policy: CommandPolicy;
+  decode: Decode;
+  snapshotsFor(conversation: string): Snapshots;
+  newStore(): ConversationStore;
+}
+
+const WAIT_WORTH_SHOWING_MS = 400;
+const WHY: Record<Skipped['reason'], string> = {
+  ignored: 'is ignored',
+  large: 'is too large',
+  limit: 'is past the size that checkpoints cover',
+  unreadable: 'is unreadable',
+};
+
+export function checkpointsFeature({ files, policy, decode, snapshotsFor, newStore }: Collaborators) {
+  let recorder: Recorder;
+  let history: History;
+  let restorer: Restorer;
+  /** Calls that the workspace was scanned for, and those of them that have started. */
+  const prepared = new Set<string>();
+  const running = new Set<string>();
+
+  /** Each trouble is told once in a conversation. */
+  function warn(error: unknown): void {
+    const { agent, off } = recorder;
+    const { log } = agent.conversation;
+    const text = agent.mask(off ?? `A checkpoint failed, so some changes cannot be undone: ${messageOf(error)}`);
+    const isSame = (told: string) => told.split(':')[0] === text.split(':')[0];
+    if (log.closed || log.all.entries.some((entry) => entry.type === 'notice' && isSame(entry.notice.text))) return;
+    agent.notify({ level: 'warning', text });
+  }
+
+  const feature: Feature = {
+    opened(agent) {
+      recorder = new Recorder(agent, snapshotsFor(agent.conversation.store.id));
+      history = new History(recorder, files, decode);
+      restorer = new Restorer(recorder, history);
+      agent.conversation.log.listen({
+        entry(entry) {
+          if (entry.type !== 'started' || !prepared.delete(entry.call)) return;
+          running.add(entry.call);
+          recorder.beginCommand();
+        },
+      });
+    },
+    beforeStep(agent) {
+      if (agent.inbox.waiting.some(({ input }) => input.from === 'person')) recorder.audit();
+    },
+    judge: (action, agent) => judgeLoss(action, agent, policy, recorder),
+    async beforeRun({ call }, agent) {
+      const isEdit = agent.tools.get(call.name)?.edits;
+      let shown = false;
+      const timer = setTimeout(() => {
+        shown = true;
+        agent.show({ type: 'waiting', text: 'Taking a checkpoint' });
+      }, WAIT_WORTH_SHOWING_MS);
+      try {
+        await recorder.inTurn(async () => (isEdit ? undefined : recorder.scan()));
+        if (!isEdit) prepared.add(call.id);
+      } catch (error) {
+        warn(error);
+      }
+      clearTimeout(timer);
+      if (shown) agent.show({ type: 'waiting' });
+    },
+    async afterRun(outcome, { call }) {
+      if (running.delete(call.id)) await recorder.endCommand().catch(warn);
+      return outcome;
+    },
+    dispose: () => recorder.close(),
+  };
+
+  /** Only a save during a command could be mistaken for the agent's. */
+  async function noteSave(path: string, saved: boolean): Promise<void> {
+    if (!recorder.commandRuns || history.writing === path) return;
+    if (saved) recorder.saving.add(path);
+    await recorder.inTurn(() => recorder.look([path], false)).catch(warn);
+    if (saved) recorder.saving.delete(path);
+    else recorder.saving.add(path);
+  }
+
+  return {
+    feature,
+    files: {
+      read: (path) => files.read(path),
+      check: (path, text, over) => files.check(path, text, over),
+      write: (path, text, over) => history.edit(path, text, over, warn),
+      unsaved: () => files.unsaved(),
+    } satisfies Files,
+    history: () => history,
+    restorer: () => restorer,
+    list: () => checkpointsOf(recorder.agent),
+    saving: (path: string) => noteSave(path, false),
+    saved: (path: string) => noteSave(path, true),
+    async fork(message?: number): Promise<{ id: string; text: string }> {
+      const { agent, snapshots } = recorder;
+      const text = message === undefined ? '' : textOf(messageEntry(agent, message));
+      if (message === undefined && agent.running) throw new Error('Stop the turn first, or fork from a message.');
+      const entries = forkEntries(agent, message);
+      if (!entries.some(({ type }) => type === 'queued')) throw new Error('There is nothing to fork yet.');
+      const store = newStore();
+      try {
+        await snapshots.share(store.id);
+        for (const entry of entries) store.append(entry);
+      } finally {
+        store.close();
+      }
+      return { id: store.id, text };
+    },
+    async status(): Promise<CheckpointStatus> {
+      const { snapshots, agent } = recorder;
+      // A conversation in which nothing is said is never stored, so nothing would ever free its copies.
+      if (checkpointsOf(agent).length) await recorder.inTurn(() => recorder.scan()).catch(warn);
+      return { off: recorder.off, bytes: await snapshots.diskUse(), skipped: snapshots.skipped() };
+    },
+  };
+}
+
+/** Asks before a command destroys something of which there is no copy. */
+function judgeLoss({ effects }: Action, agent: Agent, policy: CommandPolicy, recorder: Recorder): Decision | undefined {
+  if (agent.choices.mode === 'bypassPermissions') return undefined;
+  for (const effect of effects) {
+    if (effect.kind !== 'exec' || effect.readOnly) continue;
+    for (const path of policy.read(effect.command, effect.cwd).destroys) {
+      const lost = recorder.snapshots.uncopied(path);
+      if (!lost && !(recorder.off && recorder.snapshots.peek(path))) continue;
+      if (policy.allowedByRule(effect.command, effect.cwd, agent)) break;
+      const cause = lost ? `${shortPath(lost.path, agent.roots)} ${WHY[lost.reason]}` : 'Checkpoints are off';
+      const warning = `${cause}, so there is no copy of it. This cannot be undone.`;
+      return { verdict: 'ask', by: 'default', reason: warning, warnings: [warning] };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,157 @@
+import type { Agent } from '../../core/agent';
+import { messageOf } from '../../core/errors';
+import type { Fold } from '../../core/log';
+import { type ChangeRecord, type Delta, type Snapshots, changeFact, changeRecords } from '../../core/snapshots';
+
+/** The first request is on its way by then. */
+const AUDIT_DELAY_MS = 100;
+const PULSE_MS = 250;
+
+interface Activity {
+  /** The person's latest message. */
+  message?: number;
+  /** The latest call with a side effect. `cut`: it has no result, or was stopped. */
+  call?: { id: string; asOf: number; message?: number; cut: boolean };
+}
+
+const activity: Fold<Activity> = {
+  initial: () => ({}),
+  reduce(state, entry) {
+    if (entry.type === 'input' && entry.input.from === 'person') state.message = entry.id;
+    if (entry.type === 'started') state.call = { id: entry.call, asOf: entry.id, message: state.message, cut: true };
+    if (entry.type === 'result' && entry.call === state.call?.id) state.call.cut = entry.status === 'cancelled';
+    return state;
+  },
+};
+
+/** Takes scans in turn, and logs each change under its author. What changes while a command runs is the agent's. */
+export class Recorder {
+  readonly agent: Agent;
+  readonly snapshots: Snapshots;
+  /** Why there are no checkpoints. */
+  off: string | undefined;
+  /** Files that the editor is saving. */
+  readonly saving = new Set<string>();
+  #queue: Promise<unknown> = Promise.resolve();
+  #opened: Promise<void> | undefined;
+  /** A thorough scan is due, which is to count as made at this entry. */
+  #audit: number | undefined;
+  #auditTimer: NodeJS.Timeout | undefined;
+  #commands = 0;
+  #pulse: NodeJS.Timeout | undefined;
+  /** An earlier process left a command whose changes may be missing from the log. */
+  #cut: boolean;
+
+  constructor(agent: Agent, snapshots: Snapshots) {
+    this.agent = agent;
+    this.snapshots = snapshots;
+    this.#cut = agent.conversation.log.all.fold(activity).call?.cut ?? false;
+    if (this.#cut) this.audit();
+  }
+
+  get records() {
+    return this.agent.conversation.log.all.fold(changeRecords);
+  }
+
+  get commandRuns(): boolean {
+    return this.#commands > 0;
+  }
+
+  get #now(): number {
+    return this.agent.conversation.log.all.entries.at(-1)?.id ?? 0;
+  }
+
+  /** Looks at every file soon, or before any other work. It finds what no watcher reports, such as mapped writes. */
+  audit(): void {
+    this.#audit ??= this.#now;
+    clearTimeout(this.#auditTimer);
+    // Whoever needs the scan next tries it again, and hears of the failure.
+    this.#auditTimer = setTimeout(() => this.inTurn(async () => undefined).catch(() => undefined), AUDIT_DELAY_MS);
+  }
+
+  /** Runs `work` alone, once the workspace has been scanned. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(async () => {
+      await (this.#opened ??= this.#open());
+      const asOf = this.#audit;
+      if (asOf !== undefined) {
+        await this.snapshots.scan((deltas) => this.#logFound(deltas, asOf), true);
+        if (this.#audit === asOf) this.#audit = undefined;
+        this.#cut = false;
+      }
+      return work();
+    });
+    this.#queue = done.catch(() => undefined);
+    return done;
+  }
+
+  /** Within `inTurn`: logs all that has changed so far. */
+  scan(thorough = false): Promise<void> {
+    return this.#rescanOnFailure(this.snapshots.scan((deltas) => this.#logFound(deltas), thorough));
+  }
+
+  /** Within `inTurn`: logs what has changed at these paths, or hands it to `found`. */
+  look(paths: string[], pin: boolean, found = (deltas: Delta[]) => this.#logFound(deltas)): Promise<void> {
+    return this.#rescanOnFailure(this.snapshots.look(found, paths, pin));
+  }
+
+  beginCommand(): void {
+    if (this.#commands++) return;
+    this.snapshots.pulse();
+    this.#pulse = setInterval(() => this.snapshots.pulse(), PULSE_MS).unref();
+  }
+
+  endCommand(): Promise<void> {
+    if (this.#commands === 1) clearInterval(this.#pulse);
+    this.snapshots.pulse();
+    return this.inTurn(() => this.scan()).finally(() => {
+      if (--this.#commands) return;
+      clearInterval(this.#pulse);
+      this.saving.clear();
+    });
+  }
+
+  log(record: Omit<ChangeRecord, 'asOf'> & { asOf?: number }): void {
+    const { log } = this.agent.conversation;
+    const isEmpty = !record.deltas.length && !record.reviews && record.entry === undefined;
+    if (isEmpty || log.closed) return;
+    const message = record.by === 'agent' ? log.all.fold(activity).message : undefined;
+    this.agent.record({ type: 'facts' }, changeFact.with({ message, ...record, asOf: record.asOf ?? this.#now }));
+  }
+
+  async close(): Promise<void> {
+    if (this.commandRuns) this.snapshots.pulse();
+    clearTimeout(this.#auditTimer);
+    clearInterval(this.#pulse);
+    this.snapshots.close();
+    await this.#queue;
+  }
+
+  async #open(): Promise<void> {
+    this.#audit ??= this.#now;
+    try {
+      await this.snapshots.open(this.records.flatMap(({ deltas }) => deltas));
+    } catch (error) {
+      this.off = `Checkpoints are off, so changes cannot be undone. ${messageOf(error)}`;
+      throw new Error(this.off, { cause: error });
+    }
+  }
+
+  async #rescanOnFailure(scanning: Promise<void>): Promise<void> {
+    try {
+      await scanning;
+    } catch (error) {
+      this.#audit ??= this.#now;
+      throw error;
+    }
+  }
+
+  #logFound(deltas: Delta[], asOf?: number): void {
+    const { call } = this.agent.conversation.log.all.fold(activity);
+    const isCommands = ({ path }: Delta) =>
+      this.commandRuns ? !this.saving.has(path) : this.snapshots.predatesPulse(path, this.#cut);
+    const commands = new Set(call ? deltas.filter(isCommands) : []);
+    this.log({ by: 'agent', deltas: [...commands], asOf: call?.asOf, message: call?.message });
+    this.log({ by: 'outside', deltas: deltas.filter((delta) => !commands.has(delta)), asOf });
+  }
+}
