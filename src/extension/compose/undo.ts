@@ -23,7 +23,6 @@ import { gitFeature } from '../features/git';
 import type { Host } from '../host';
 
 export { freeCheckpoints } from '../adapters/checkpoints/claims';
-export type { FileReview };
 
 /** Review after the fact. All of it works while the agent runs. */
 export interface Changes {
@@ -57,7 +56,11 @@ export interface Undo {
   /** The editor calls these before and after it saves a file, so that a save during a command stays the person's. */
   saving(path: string): Promise<void>;
   saved(path: string): Promise<void>;
+  /** What the latest turn changed, by edit or command, whether or not it was reviewed first. */
+  filesChangedInTurn(): string[];
   commitMessage(repository: string, signal: AbortSignal): Promise<string>;
+  /** A root's uncommitted changes as masked, bounded text, without files that the model may not read. */
+  workingDiff(root: string, signal: AbortSignal): Promise<string>;
 }
 
 export function composeUndo(host: Host, policy: CommandPolicy): Undo {
@@ -68,7 +71,7 @@ export function composeUndo(host: Host, policy: CommandPolicy): Undo {
     snapshotsFor: (conversation) => openSnapshots(host.home, host.roots, conversation),
     newStore: () => openStore(projectFolder(host.home, host.roots[0])),
   });
-  const { feature: reviewing, ...changes } = changesFeature(history);
+  const { feature: reviewing, filesChangedInTurn, ...changes } = changesFeature(history);
   const git = gitFeature(repositories(host.userHome));
   return {
     features: [feature, reviewing, git.feature],
@@ -81,6 +84,8 @@ export function composeUndo(host: Host, policy: CommandPolicy): Undo {
     },
     saving,
     saved,
+    filesChangedInTurn,
     commitMessage: git.commitMessage,
+    workingDiff: (root, signal) => git.workingDiff(root, signal),
   };
 }

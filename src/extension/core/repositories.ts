@@ -5,7 +5,8 @@ export interface RepositoryStatus {
   files: { code: string; path: string }[];
 }
 
-export interface StagedChange {
+export interface GitChange {
+  /** `code` counts the lines, or says `binary`. */
   files: { code: string; path: string }[];
   diff: string;
   /** The latest subjects, as examples of the project's style. */
@@ -17,6 +18,11 @@ export interface Repositories {
   /** From HEAD alone, so it takes no time. Undefined outside a repository. */
   branch(folder: string): string | undefined;
   status(folder: string, signal: AbortSignal): Promise<RepositoryStatus>;
-  /** The diff covers only files that are `wanted`. */
-  staged(folder: string, wanted: (path: string) => boolean, signal: AbortSignal): Promise<StagedChange>;
+  /** The index or the working tree against HEAD, under `folder`. The diff covers only files that are `wanted`. */
+  change(
+    folder: string,
+    of: 'index' | 'tree',
+    wanted: (path: string) => boolean,
+    signal: AbortSignal,
+  ): Promise<GitChange>;
 }

@@ -86,7 +86,9 @@ export class BlobStore {
     beforeLoss();
     const packs = join(this.#objects, 'pack');
     const packer = await this.#git(kept.map((name) => `${name}\n`).join(''));
-    const pack = kept.length ? (await packer.raw(['pack-objects', '-q', '--window=0', join(packs, 'pack')])).trim() : '';
+    const pack = kept.length
+      ? (await packer.raw(['pack-objects', '-q', '--window=0', join(packs, 'pack')])).trim()
+      : '';
     const stale = [
       ...readdirSync(packs).flatMap((name) => (pack && name.includes(pack) ? [] : join(packs, name))),
       ...readdirSync(this.#objects).flatMap((name) => (name === 'pack' ? [] : join(this.#objects, name))),

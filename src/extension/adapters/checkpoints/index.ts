@@ -59,16 +59,21 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
       if (!stats || path === home) continue;
       const known = knownOf(path);
       const covered = path === root || (known && !isUncopied(known.version)) || tracker?.forced.has(path);
-      if (isGitEntry(basename(path)) || (!covered && rules.ignores(path, stats.isDirectory()))) return { path, reason: 'ignored' };
-      if (stats.isFile() && stats.size > (tracker?.pinned.has(path) ? LIMITS.pinnedFile : LIMITS.file)) return { path, reason: 'large' };
-      if (stats.isDirectory() && paths.length < MAX_INSPECTED) for (const name of readdirSync(path)) paths.push(join(path, name));
+      if (isGitEntry(basename(path)) || (!covered && rules.ignores(path, stats.isDirectory())))
+        return { path, reason: 'ignored' };
+      if (stats.isFile() && stats.size > (tracker?.pinned.has(path) ? LIMITS.pinnedFile : LIMITS.file))
+        return { path, reason: 'large' };
+      if (stats.isDirectory() && paths.length < MAX_INSPECTED)
+        for (const name of readdirSync(path)) paths.push(join(path, name));
     }
     const isTouched = ({ path, reason }: Skipped) => isInside(path, top) || (reason === 'limit' && isInside(top, path));
     return skipped().find((each) => isTouched(each) && existsSync(each.path));
   }
 
   function skipped(): Skipped[] {
-    return [...trackers.values()].flatMap(({ table }) => [...table.skipped].map(([path, reason]) => ({ path, reason })));
+    return [...trackers.values()].flatMap(({ table }) =>
+      [...table.skipped].map(([path, reason]) => ({ path, reason })),
+    );
   }
 
   return {
@@ -151,13 +156,14 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
       let bytes = 0;
       for (const { folder } of stores.values()) {
         const names = await readdir(folder, { recursive: true }).catch(() => []);
-        for (const name of names) bytes += statOf(join(folder, name))?.size ?? 0;
+        for (const stats of names.map((name) => statOf(join(folder, name)))) if (stats?.isFile()) bytes += stats.size;
       }
       return bytes;
     },
     async share(other) {
       for (const store of stores.values()) {
-        if (claimsOf(store, conversation).length) await store.locked(async () => claim(store, other, claimsOf(store, conversation)));
+        if (claimsOf(store, conversation).length)
+          await store.locked(async () => claim(store, other, claimsOf(store, conversation)));
       }
     },
     close() {

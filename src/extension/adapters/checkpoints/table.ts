@@ -17,7 +17,8 @@ export class Table {
   set(path: string, known: Known | undefined): void {
     this.bytes += (known?.size ?? 0) - (this.entries.get(path)?.size ?? 0);
     const folder = dirname(path);
-    if (known && isUncopied(known.version)) this.skipped.set(path, modeOf(known.version)?.slice(1) as Skipped['reason']);
+    if (known && isUncopied(known.version))
+      this.skipped.set(path, modeOf(known.version)?.slice(1) as Skipped['reason']);
     else this.skipped.delete(path);
     if (known) {
       this.entries.set(path, known);

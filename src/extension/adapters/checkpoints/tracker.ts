@@ -75,7 +75,10 @@ export class Tracker implements Scope {
     for (const path of fresh) this.pinned.add(path);
     return this.#run(async (scan) => {
       const inRoot = allowed.filter((path) => isInside(path, this.root));
-      await this.#visitEach(scan, inRoot.map((path) => this.#outermostUnknown(path)));
+      await this.#visitEach(
+        scan,
+        inRoot.map((path) => this.#outermostUnknown(path)),
+      );
       for (const path of allowed) {
         if (!this.pinned.has(path) || scan.versionOf(dirname(path)) === FOLDER) continue;
         await scan.visitPinned(path, fresh.has(path) && !this.table.entries.has(path));
@@ -86,7 +89,8 @@ export class Tracker implements Scope {
   /** Parents come first, so that nothing is reached through what is no longer a folder. */
   async #visitEach(scan: Scan, paths: string[]): Promise<void> {
     const visited = new Set<string>();
-    const isCovered = (path: string): boolean => visited.has(path) || (path.length > this.root.length && isCovered(dirname(path)));
+    const isCovered = (path: string): boolean =>
+      visited.has(path) || (path.length > this.root.length && isCovered(dirname(path)));
     for (const path of paths.toSorted()) {
       if (isCovered(path) || (path !== this.root && scan.versionOf(dirname(path)) !== FOLDER)) continue;
       visited.add(path);
@@ -101,7 +105,8 @@ export class Tracker implements Scope {
   /** The path, or the outermost of its folders that is not, or no longer, a folder in the table. */
   #outermostUnknown(path: string): string {
     const folder = dirname(path);
-    if (path === this.root || (this.#isWalked(folder) && !isBehindLink(path) && statOf(folder)?.isDirectory())) return path;
+    if (path === this.root || (this.#isWalked(folder) && !isBehindLink(path) && statOf(folder)?.isDirectory()))
+      return path;
     return this.#outermostUnknown(folder);
   }
 
@@ -117,7 +122,11 @@ export class Tracker implements Scope {
       });
       const isFirst = !this.#listed;
       if (isFirst) {
-        await claimListing(this.store, this.#conversation, [...this.table.entries].map(([path, { version }]) => [path, version]));
+        await claimListing(
+          this.store,
+          this.#conversation,
+          [...this.table.entries].map(([path, { version }]) => [path, version]),
+        );
         this.#listed = true;
       }
       if (fromScratch && scan.read) this.#writeStamps();
@@ -151,7 +160,8 @@ export class Tracker implements Scope {
     const args = ['-C', this.root, 'ls-files', '-z', '--cached', '--ignored', '--exclude-standard', ...excludes];
     const names = fields(await git(args, { signal: this.signal }).catch(() => ''));
     for (const name of names) {
-      for (let path = join(this.root, name); path.length > this.root.length; path = dirname(path)) this.forced.add(path);
+      for (let path = join(this.root, name); path.length > this.root.length; path = dirname(path))
+        this.forced.add(path);
     }
   }
 }

@@ -29,7 +29,14 @@ export async function gitClient(options: GitOptions = {}): Promise<SimpleGit> {
   const { simpleGit } = await import('simple-git');
   const { PATH, SystemRoot } = process.env;
   const own = userHome ? { HOME: userHome } : { GIT_CONFIG_NOSYSTEM: '1' };
-  const environment = { PATH, SystemRoot, LC_ALL: 'C', ...INERT_ENVIRONMENT, ...own, ...(gitFolder && { GIT_DIR: gitFolder }) };
+  const environment = {
+    PATH,
+    SystemRoot,
+    LC_ALL: 'C',
+    ...INERT_ENVIRONMENT,
+    ...own,
+    ...(gitFolder && { GIT_DIR: gitFolder }),
+  };
   return simpleGit({
     // Windows looks for a program in the working folder first, so that is never a project.
     baseDir: parse(process.execPath).dir,
@@ -45,7 +52,8 @@ export async function gitClient(options: GitOptions = {}): Promise<SimpleGit> {
       allowUnsafeConfigPaths: true,
     },
     errors: (error, { exitCode, stdErr }) =>
-      error ?? (exitCode ? new Error(Buffer.concat(stdErr).toString().trim() || `git exited with ${exitCode}`) : undefined),
+      error ??
+      (exitCode ? new Error(Buffer.concat(stdErr).toString().trim() || `git exited with ${exitCode}`) : undefined),
   }).env(environment);
 }
 

@@ -19,7 +19,7 @@ export function gitFolderOf(top: string): string {
 export function readSmallFile(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size < MAX_BYTES ? readFileSync(path, 'utf8') : '';
+    return stats?.isFile() && stats.size < MAX_BYTES ? new TextDecoder().decode(readFileSync(path)) : '';
   } catch {
     return '';
   }

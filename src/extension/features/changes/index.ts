@@ -6,6 +6,7 @@ import type { Feature } from '../../core/feature';
 import { listPaths } from '../../core/path-list';
 import { FOLDER, type FileHistory, type Target, changeFact, changeRecords } from '../../core/snapshots';
 import { tellChangesByHand } from './by-hand';
+import { changedInTurn } from './in-turn';
 import { storedForm } from './pending';
 import { type FileReview, Reviews } from './reviews';
 import { STALE, settle } from './settle';
@@ -48,7 +49,8 @@ export function changesFeature(historyOf: () => FileHistory) {
     // What the agent changes after the click is no part of "all".
     const paths = 'path' in scope ? [scope.path] : (await list()).map(({ path }) => path);
     const known = new Set(reviews.paths);
-    if (!paths.some((path) => known.has(path))) return { done: [], refused: paths.map((path) => ({ path, reason: STALE })) };
+    if (!paths.some((path) => known.has(path)))
+      return { done: [], refused: paths.map((path) => ({ path, reason: STALE })) };
     let place = '';
     const report = await history.exclusively(paths, async () => {
       const targets: Target[] = [];
@@ -91,6 +93,7 @@ export function changesFeature(historyOf: () => FileHistory) {
   return {
     feature,
     list,
+    filesChangedInTurn: () => changedInTurn(agent),
     review: async (path: string): Promise<FileReview | undefined> => (await reviews.of(path))?.review,
     keep: (scope: ChangeScope) => decide(scope, 'keep'),
     undo: (scope: ChangeScope) => decide(scope, 'undo'),

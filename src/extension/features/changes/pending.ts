@@ -43,7 +43,8 @@ export const steps: Fold<Steps> = {
     const record = changeFact.of(entry);
     if (!record) return state;
     const { by, message, deltas, reviews } = record;
-    const add = (path: string, more: Partial<Step>) => state.byPath.get(path)?.push({ id: entry.id, by, message, ...more });
+    const add = (path: string, more: Partial<Step>) =>
+      state.byPath.get(path)?.push({ id: entry.id, by, message, ...more });
     if (by === 'takeBack' && record.entry) state.takenBack.add(record.entry);
     for (const [path, review] of Object.entries(reviews ?? {})) add(path, { review });
     for (const { path, before, after } of by === 'agent' || by === 'restore' ? deltas : []) {
@@ -93,9 +94,13 @@ export async function replay(
   some: Step[],
 ): Promise<Pending | undefined> {
   // A Keep or Undo says all that was left, so nothing before it matters.
-  const start = Math.max(0, some.findLastIndex(({ review }) => review !== undefined));
+  const start = Math.max(
+    0,
+    some.findLastIndex(({ review }) => review !== undefined),
+  );
   let pending = from;
-  const read = (version: Version) => (pending && version === pending.tip.version ? pending.tip : history.content(path, version));
+  const read = (version: Version) =>
+    pending && version === pending.tip.version ? pending.tip : history.content(path, version);
   for (const { by, message = 0, delta, review } of some.slice(start)) {
     if (!delta) {
       pending = review ? await load(history, path, review) : undefined;

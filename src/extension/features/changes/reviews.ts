@@ -52,7 +52,8 @@ export class Reviews {
       const pending = await replayed?.pending;
       if (!replayed || !pending) return undefined;
       const present = this.#history.present(path);
-      if (replayed.latest?.present !== present) replayed.latest = { present, reviewed: this.#review(path, pending, present) };
+      if (replayed.latest?.present !== present)
+        replayed.latest = { present, reviewed: this.#review(path, pending, present) };
       return await replayed.latest.reviewed;
     } catch (error) {
       this.#replayed.delete(path);
@@ -75,7 +76,8 @@ export class Reviews {
   }
 
   async #review(path: string, logged: Pending, present: Version): Promise<Reviewed | undefined> {
-    const pending = present === logged.tip.version ? logged : afterOthers(logged, await this.#history.content(path, present));
+    const pending =
+      present === logged.tip.version ? logged : afterOthers(logged, await this.#history.content(path, present));
     const review = pending && reviewOf(path, pending);
     return review && { pending, review };
   }
@@ -86,7 +88,8 @@ function reviewOf(path: string, pending: Pending): FileReview | undefined {
   const binary = isBinary(pending);
   const hunks = binary ? [] : hunksOf(lines);
   const baseline = baselineOf(lines);
-  const isComparable = baseline === (base.text ?? '') && [base, tip].every(({ version }) => modeOf(version) !== 'buffer');
+  const isComparable =
+    baseline === (base.text ?? '') && [base, tip].every(({ version }) => modeOf(version) !== 'buffer');
   if (!hunks.length && !(base.version !== tip.version && (binary || isComparable))) return undefined;
   const created = base.version === null && !baseline;
   return {
@@ -95,7 +98,9 @@ function reviewOf(path: string, pending: Pending): FileReview | undefined {
     ...lineCounts(hunks),
     binary,
     turns: hunks.length ? turnsOf(lines) : pending.turns,
-    revision: createHash('sha1').update(JSON.stringify([base.version, tip.text ?? tip.version, hunks])).digest('hex'),
+    revision: createHash('sha1')
+      .update(JSON.stringify([base.version, tip.text ?? tip.version, hunks]))
+      .digest('hex'),
     baseline: binary || created ? null : baseline,
     present: binary ? null : (tip.text ?? null),
     hunks,

@@ -45,7 +45,8 @@ export function edit(lines: Line[], text: string, turn?: number): Line[] {
   }
   const result: Line[] = [];
   for (let index = 0; index <= lines.length; index++) {
-    for (const each of inserted.get(index) ?? []) result.push(turn === undefined ? { text: each } : { text: each, added: turn });
+    for (const each of inserted.get(index) ?? [])
+      result.push(turn === undefined ? { text: each } : { text: each, added: turn });
     const line = lines[index];
     if (!line || superseded.has(line)) continue;
     if (!gone.has(line)) result.push(line);

@@ -79,7 +79,8 @@ export class History implements FileHistory {
     const deltas: Delta[] = [];
     const write = async (recording: boolean) => {
       // The wait for a turn is long enough for an Undo, or for typing.
-      if ((await this.#files.read(path))?.text !== over?.text) throw new Error(`${path} has just changed. Read it again.`);
+      if ((await this.#files.read(path))?.text !== over?.text)
+        throw new Error(`${path} has just changed. Read it again.`);
       await this.#writeText(path, text, over, recording ? deltas : undefined);
     };
     let reached = false;
@@ -152,7 +153,8 @@ export class History implements FileHistory {
       await snapshots.put(path, to.version, from);
     }
     await this.#writeText(path, text, await this.#files.read(path), deltas);
-    if ((await this.#files.read(path))?.text !== text) throw new Error('It was written, but does not read back the same.');
+    if ((await this.#files.read(path))?.text !== text)
+      throw new Error('It was written, but does not read back the same.');
   }
 
   /** A change to an unsaved buffer is added to `deltas`, since no scan will find it. */

@@ -16,7 +16,9 @@ import type { Recorder } from './recorder';
 import { type Reversal, planReversal } from './reversal';
 
 function messagesOf({ conversation, id }: Agent): EntryOf<'input'>[] {
-  return conversation.log.branch(id).entries.flatMap((entry) => (entry.type === 'input' && entry.input.from === 'person' ? entry : []));
+  return conversation.log
+    .branch(id)
+    .entries.flatMap((entry) => (entry.type === 'input' && entry.input.from === 'person' ? entry : []));
 }
 
 export function checkpointsOf(agent: Agent): Checkpoint[] {
@@ -69,9 +71,13 @@ export class Restorer {
 
     const kept = files ? report.refused.map(({ path }) => path) : pathsOf(this.#since(message).filter(isOurs));
     if (conversation && kept.length) {
-      agent.tell(`The user went back in the conversation. Changes from the dropped part remain in ${listPaths(kept, agent)}.`);
+      agent.tell(
+        `The user went back in the conversation. Changes from the dropped part remain in ${listPaths(kept, agent)}.`,
+      );
     } else if (!conversation && report.done.length) {
-      agent.tell(`The user restored these to an earlier state, undoing later changes: ${listPaths(report.done, agent)}.`);
+      agent.tell(
+        `The user restored these to an earlier state, undoing later changes: ${listPaths(report.done, agent)}.`,
+      );
     }
     return { ...report, text: textOf(entry) };
   }
@@ -143,7 +149,9 @@ export class Restorer {
 const isOurs = ({ by }: ChangeRecord) => by !== 'outside';
 
 function pathsOf(records: ChangeRecord[]): string[] {
-  const deltas = records.flatMap((record) => record.deltas).filter(({ before, after }) => asFile(before) !== asFile(after));
+  const deltas = records
+    .flatMap((record) => record.deltas)
+    .filter(({ before, after }) => asFile(before) !== asFile(after));
   return [...new Set(deltas.map(({ path }) => path))];
 }
 

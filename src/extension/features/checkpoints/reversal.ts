@@ -38,7 +38,12 @@ export async function planReversal(history: History, records: ChangeRecord[], ov
   for (const { by, deltas } of records) {
     for (const delta of deltas) {
       if (delta.before === UNSEEN) continue;
-      const step = { path: delta.path, before: asFile(delta.before), after: asFile(delta.after), ours: by !== 'outside' };
+      const step = {
+        path: delta.path,
+        before: asFile(delta.before),
+        after: asFile(delta.after),
+        ours: by !== 'outside',
+      };
       if (step.ours || overwrite) reversal.deltas.push(delta);
       if (step.before === step.after) continue;
       if (!byPath.has(step.path)) byPath.set(step.path, []);
@@ -64,7 +69,12 @@ export async function planReversal(history: History, records: ChangeRecord[], ov
   return reversal;
 }
 
-async function planFile(history: History, path: string, steps: Step[], overwrite: boolean): Promise<Target | undefined> {
+async function planFile(
+  history: History,
+  path: string,
+  steps: Step[],
+  overwrite: boolean,
+): Promise<Target | undefined> {
   const original = steps[0]?.before ?? null;
   const present = history.present(path);
   const target = async (from: Content): Promise<Target | undefined> => {
@@ -92,7 +102,8 @@ async function planFile(history: History, path: string, steps: Step[], overwrite
 
 /** `current` without one step. Whatever else has happened to other lines stays. */
 async function reverse(history: History, { path, before, after }: Step, current: Content): Promise<Content> {
-  if (current.text === undefined && (current.version === after || current.version === before)) return { version: before };
+  if (current.text === undefined && (current.version === after || current.version === before))
+    return { version: before };
   const [base, mine, theirs] = await Promise.all([
     history.content(path, after),
     withText(history, path, current),

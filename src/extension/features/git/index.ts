@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { type Fold, defineFact } from '../../core/log';
-import { quotedPath } from '../../core/path-list';
+import { listPaths, quotedPath } from '../../core/path-list';
 import type { Repositories } from '../../core/repositories';
 import { clip } from '../../core/text/clip';
 import { commitMessage } from './commit-message';
+import { describeChange } from './describe-change';
 
 const MAX_FILES = 20;
 const STATUS_TIMEOUT_MS = 10_000;
@@ -82,5 +83,14 @@ export function gitFeature(repositories: Repositories) {
   return {
     feature,
     commitMessage: (repository: string, signal: AbortSignal) => commitMessage(lead, repositories, repository, signal),
+    async workingDiff(root: string, signal: AbortSignal): Promise<string> {
+      const [{ text }, { files }] = await Promise.all([
+        describeChange(lead, repositories, root, 'tree', signal),
+        repositories.status(root, signal),
+      ]);
+      const untracked = files.flatMap(({ code, path }) => (code === '??' ? path : []));
+      const parts = [text, untracked.length && lead.mask(`Untracked: ${listPaths(untracked, lead)}`)];
+      return parts.filter(Boolean).join('\n') || 'Nothing is uncommitted.';
+    },
   };
 }
