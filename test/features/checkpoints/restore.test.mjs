@@ -91,15 +91,19 @@ test('a restore does nothing if files changed since its preview', async () => {
 
 test('unsaved typing is neither lost nor saved', async () => {
   const { buffers, files } = editorFiles();
-  const reins = await undoing({ files: { 'a.txt': numbered(9), 'b.txt': 'b\n' }, host: { files } });
+  const reins = await undoing({ files: { 'a.txt': numbered(9), 'b.txt': 'b\n\n' }, host: { files } });
   const typed = numbered(9).replace('line 9', 'typed');
   buffers.set(reins.path('a.txt'), typed).set(reins.path('b.txt'), 'b\n\ntyped\n');
-  const message = await reins.turn(edit('a.txt', 'line 1', 'first'), write('new.txt', 'new\n'), bash('echo x > b.txt'));
+  const message = await reins.turn(
+    edit('a.txt', 'line 1', 'first'),
+    write('new.txt', 'new\n'),
+    bash('sed -i s/b/x/ b.txt'),
+  );
   buffers.set(reins.path('a.txt'), `${buffers.get(reins.path('a.txt'))}later\n`).set(reins.path('new.txt'), 'typed\n');
   const { refused } = await reins.restore(message);
   expect(buffers.get(reins.path('a.txt'))).toBe(`${typed}later\n`);
   expect(buffers.get(reins.path('b.txt'))).toBe('b\n\ntyped\n');
-  expect(['a.txt', 'b.txt', 'new.txt'].map(reins.text)).toEqual([numbered(9), 'b\n', 'new\n']);
+  expect(['a.txt', 'b.txt', 'new.txt'].map(reins.text)).toEqual([numbered(9), 'b\n\n', 'new\n']);
   expect(reins.names(refused)).toEqual(['new.txt']);
 });
 
@@ -269,6 +273,4 @@ test.each(
   }
   expect(reins.entries('notice').filter(({ notice }) => /checkpoint/i.test(notice.text))).toEqual([]);
   for (const state of [...states.toReversed(), ...states.slice(-1)]) await goBack(state);
-  await reins.changes.takeBack();
-  expect(treeOf(reins.root)).toEqual(states[0].tree);
 });

@@ -63,8 +63,8 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       if (agent.inbox.waiting.some(({ input }) => input.from === 'person')) recorder.audit();
     },
     judge: (action, agent) => judgeLoss(action, agent, policy, recorder),
-    async beforeRun({ call, effects }, agent) {
-      const isEdit = effects.length > 0 && effects.every(({ kind }) => kind === 'write');
+    async beforeRun({ call }, agent) {
+      const isEdit = agent.tools.get(call.name)?.edits?.(call.input);
       let shown = false;
       const timer = setTimeout(() => {
         shown = true;

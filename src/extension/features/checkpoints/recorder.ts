@@ -66,7 +66,7 @@ export class Recorder {
     this.#audit ??= this.#now;
     clearTimeout(this.#auditTimer);
     // Whoever needs the scan next tries it again, and hears of the failure.
-    this.#auditTimer = setTimeout(() => this.inTurn(async () => undefined).catch(() => undefined), AUDIT_DELAY_MS);
+    this.#auditTimer = setTimeout(() => void this.inTurn(async () => undefined).catch(() => undefined), AUDIT_DELAY_MS);
   }
 
   /** Runs `work` alone, once the workspace has been scanned. */
