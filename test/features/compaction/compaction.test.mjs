@@ -242,3 +242,15 @@ test('the meter follows the server, and its parts add up', async () => {
   await compact(reins, [summary()]);
   expect((await reins.session.endurance.meter()).tokens).toBeLessThan(meter.tokens);
 });
+
+test.for([
+  ['cannot read', { http: 400, message: 'Could not process image' }],
+  ['finds too large', { http: 413, message: 'Request too large' }],
+])('an image that the server %s is not sent for ever', async ([, refusal]) => {
+  const answer = (body) => (JSON.stringify(body.messages).includes('"base64"') ? refusal : done);
+  const reins = await harness({ api: { fallback: (body) => ({ ...answer(body), rewrites: true }) } });
+  const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } };
+  reins.conversation.lead.post({ from: 'person', content: [image, { type: 'text', text: 'What is this?' }] });
+  expect(await reins.finish()).toMatchObject({ outcome: 'done' });
+  expect(reins.api.history()).toMatch(/image left out.*What is this\?/);
+});

@@ -67,7 +67,8 @@ export function budgetFeature(options: BudgetOptions): Budget {
     const { attended, store } = agent.conversation;
     const { now, turnsFrom, usdFrom, opened, unpriced, excused } = ledgerOf(agent);
     const resume = `To go on: reins -p "continue" --resume ${store.id}`;
-    const calls = now.calls - turnsFrom.calls;
+    // A command line's caps are for that run.
+    const calls = now.calls - (attended ? turnsFrom : opened).calls;
     if (turns && calls >= turns) {
       return {
         title: 'Turn cap reached',
@@ -77,7 +78,6 @@ export function budgetFeature(options: BudgetOptions): Budget {
         accepted: capPassed.with('turns'),
       };
     }
-    // A command line's cap is for that run.
     const spent = now.usd - (attended ? usdFrom : opened).usd;
     if (usd && spent >= usd) {
       return {

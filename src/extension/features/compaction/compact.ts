@@ -24,8 +24,10 @@ export interface CompactionOptions {
 }
 
 export interface Occasion {
-  /** `room` is wanted, or `invalid`: the history cannot be sent as it is, whatever its length. */
-  reason: 'room' | 'invalid';
+  /** The history cannot be sent as it is, whatever its length. */
+  invalid?: boolean;
+  /** Images and documents may be the trouble, so those of the latest message are left out too. */
+  dropMedia?: boolean;
   window: number;
   focus?: string;
 }
@@ -34,7 +36,7 @@ export interface Occasion {
 export async function compact(
   agent: Agent,
   signal: AbortSignal,
-  { reason, window, focus }: Occasion,
+  { invalid = false, dropMedia, window, focus }: Occasion,
   { persist, whole }: CompactionOptions,
 ): Promise<void> {
   agent.show({ type: 'waiting', text: 'Compacting the conversation…' });
@@ -44,11 +46,10 @@ export async function compact(
     const hasWork = agent.fold(size).replies > 0;
     const record = recordOf(messages);
     // A history that is only invalid needs no summary while it is short enough to be quoted.
-    const verbatim = hasWork && reason === 'invalid' && tokensIn(record) <= piece;
+    const verbatim = hasWork && invalid && tokensIn(record) <= piece;
     let summary = verbatim ? record : (agent.fold(currentSummary) ?? '');
     if (hasWork && !verbatim) {
-      const unsendable = reason === 'invalid';
-      summary = agent.mask(await summarize({ agent, signal, persist, messages, window, focus, unsendable }));
+      summary = agent.mask(await summarize({ agent, signal, persist, messages, window, focus, unsendable: invalid }));
     }
     const path = summary && !verbatim ? saveAside(record, 'earlier', agent) : undefined;
     const opening = verbatim
@@ -56,7 +57,11 @@ export async function compact(
       : `<reins>The conversation so far was replaced by this summary. Carry on from where it ends.${path ? ` For details, Grep the full text in ${path}.` : ''}</reins>\n<summary>${defused(summary)}</summary>`;
     const content = [
       ...(summary ? spill([{ type: 'text', text: opening }], piece + 100, agent) : []),
-      ...(await carriedOver(agent, window, whole)),
+      ...(await carriedOver(agent, window, whole)).map((block) =>
+        dropMedia && block.type !== 'text'
+          ? { type: 'text' as const, text: `[${block.type} left out: the server refused the request]` }
+          : block,
+      ),
     ];
     signal.throwIfAborted();
     agent.record({ type: 'compaction', summary: agent.mask(summary), content: agent.screen(content) });

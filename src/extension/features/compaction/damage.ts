@@ -1,8 +1,9 @@
 import type { Agent } from '../../core/agent';
 import { defineFact } from '../../core/log';
-import { ModelError } from '../../core/model';
+import type { ModelError } from '../../core/model';
 import { count } from '../../core/text/clip';
 import { transcript } from '../../core/transcript';
+import { size } from './size';
 
 /** How many lost records the person has been told of, and how many the history has been checked for. */
 const damageReported = defineFact<number>('damageReported');
@@ -26,9 +27,13 @@ export async function mendDamage(agent: Agent, startAfresh: () => Promise<void>)
   agent.record({ type: 'facts' }, damageHandled.with(damaged));
 }
 
-/** The API has no error code for a history that it cannot take, so this goes by its words. */
-export function refusesHistory(error: unknown): boolean {
-  const words =
-    /\bsignature\b|thinking\W+blocks?\b|blocks?\W+\w*\W*thinking|\btool_(use|result)\b.*\btool_(use|result)\b/i;
-  return error instanceof ModelError && error.fault === 'rejected' && words.test(error.message);
+const BROKEN_HISTORY =
+  /\bsignature\b|thinking\W+blocks?\b|blocks?\W+\w*\W*thinking|\btool_(use|result)\b.*\btool_(use|result)\b/i;
+
+/** What in the history the server cannot take, and would refuse for ever. Only its words tell, as there is no code. */
+export function refusedPart({ fault, message }: ModelError, agent: Agent): 'media' | 'history' | undefined {
+  if (fault !== 'rejected') return undefined;
+  const { media, replies } = agent.fold(size);
+  if (media && /\b(image|pdf)s?\b/i.test(message)) return 'media';
+  return replies && BROKEN_HISTORY.test(message) ? 'history' : undefined;
 }

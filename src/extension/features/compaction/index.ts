@@ -8,7 +8,7 @@ import { transcript } from '../../core/transcript';
 import { type Labeller, breakdownOf } from './breakdown';
 import { clearIfItPays, clearing } from './clearing';
 import { type CompactionOptions, type Occasion, compact, currentSummary, summaryCorrected } from './compact';
-import { mendDamage, refusesHistory, reportDamage } from './damage';
+import { mendDamage, refusedPart, reportDamage } from './damage';
 import { needsCompaction, sharesOf } from './limits';
 import { defused } from './record';
 import { size, tokensOf } from './size';
@@ -41,14 +41,14 @@ function traitsOf(agent: Agent): Promise<ModelTraits> {
 
 /** Keeps each request within the model's window, by the cheapest step that will do. */
 export function compactionFeature(options: CompactionOptions & { labelOf: Labeller }): Compaction {
-  async function run(agent: Agent, signal: AbortSignal, reason: Occasion['reason'], most = Infinity): Promise<void> {
+  async function run(agent: Agent, signal: AbortSignal, occasion: Partial<Occasion> = {}): Promise<void> {
     const { contextWindow } = await unlessStopped(traitsOf(agent), signal);
-    const window = Math.min(contextWindow, most);
-    await compact(agent, signal, { reason, window, focus: agent.fold(asked)?.focus }, options);
+    const window = Math.min(contextWindow, occasion.window ?? Infinity);
+    await compact(agent, signal, { ...occasion, window, focus: agent.fold(asked)?.focus }, options);
   }
 
   async function runIfAsked(agent: Agent, signal: AbortSignal): Promise<void> {
-    if (agent.fold(asked) && agent.fold(size).replies) await run(agent, signal, 'room');
+    if (agent.fold(asked) && agent.fold(size).replies) await run(agent, signal);
   }
 
   async function meter(agent: Agent): Promise<ContextMeter> {
@@ -60,14 +60,14 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
     opened: reportDamage,
 
     async beforeStep(agent, signal) {
-      await mendDamage(agent, () => run(agent, signal, 'invalid'));
+      await mendDamage(agent, () => run(agent, signal, { invalid: true }));
       await runIfAsked(agent, signal);
       const traits = await unlessStopped(traitsOf(agent), signal);
       spillInbox(agent, sharesOf(traits.contextWindow).piece);
       clearIfItPays(agent, traits);
       const incoming = tokensOf(agent.inbox.waiting.flatMap(({ input }) => input.content));
       const ranOut = agent.fold(transcript).lastReply?.stop === 'model_context_window_exceeded';
-      if (ranOut || needsCompaction(agent.fold(size), incoming, traits.contextWindow)) await run(agent, signal, 'room');
+      if (ranOut || needsCompaction(agent.fold(size), incoming, traits.contextWindow)) await run(agent, signal);
     },
 
     beforeStop: runIfAsked,
@@ -80,13 +80,14 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
           return await next(clearing(agent));
         } catch (error) {
           if (signal.aborted || !(error instanceof ModelError)) throw error;
-          if (refusesHistory(error) && !mended && agent.fold(size).replies) {
+          const refused = refusedPart(error, agent);
+          if (refused && !mended) {
             mended = true;
             agent.notify({
               level: 'warning',
-              text: `${error.message} Reins goes on from a fresh copy of the history.`,
+              text: `${error.message} Reins goes on from a text-only copy of the history.`,
             });
-            await run(agent, signal, 'invalid');
+            await run(agent, signal, { invalid: true, dropMedia: refused === 'media' });
             continue;
           }
           if (error.fault !== 'overflow') throw error;
@@ -96,7 +97,7 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
           }
           // The estimate was wrong, so all that is known is that this much is too much.
           window = Math.max(window ? window / 2 : agent.fold(size).tokens, SMALLEST_WINDOW);
-          await run(agent, signal, 'room', window);
+          await run(agent, signal, { window, dropMedia: overflows > 1 });
         }
       }
     },
