@@ -10,6 +10,7 @@ import { cliHost } from './host';
 import { type Options, parseOptions } from './options';
 import { readPrompt } from './prompt';
 import { Report, progress } from './report';
+import { forkOf, rewind } from './rewind';
 import usage from './usage.md';
 
 async function run(options: Options, prompt: string): Promise<number> {
@@ -17,7 +18,7 @@ async function run(options: Options, prompt: string): Promise<number> {
   const id =
     options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
   if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
-  const { conversation, safety, endurance } = compose(host, id);
+  const { conversation, safety, endurance } = compose(host, id && options.fork ? await forkOf(host, id) : id);
   let interruption: number | undefined;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
@@ -43,6 +44,7 @@ async function main(): Promise<number> {
   let failure = 2;
   try {
     const args = process.argv.slice(2);
+    if (args[0] === 'rewind') return await rewind(args.slice(1));
     if (args[0] === 'history') {
       const command = parseHistory(args.slice(1));
       failure = 1;

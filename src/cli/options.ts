@@ -7,6 +7,7 @@ export interface Options {
   prompt: string;
   /** A conversation's id, or `true` for the latest. */
   resume: string | boolean;
+  fork: boolean;
   model?: string;
   mode?: Mode;
   allow: string[];
@@ -30,6 +31,7 @@ export function parseOptions(args: string[]): Options {
       print: { type: 'boolean', short: 'p' },
       continue: { type: 'boolean', short: 'c' },
       resume: { ...text, short: 'r' },
+      fork: { type: 'boolean' },
       model: text,
       'permission-mode': text,
       allowedTools: list,
@@ -48,9 +50,11 @@ export function parseOptions(args: string[]): Options {
       `Unexpected argument "${positionals[1]}". Put the prompt in quotes, and separate tools with commas.`,
     );
   }
+  if (values.fork && !values.resume && !values.continue) throw new Error('--fork needs --continue or --resume.');
   return {
     prompt: positionals[0] ?? '',
     resume: values.resume ?? values.continue ?? false,
+    fork: values.fork ?? false,
     model: values.model,
     mode: oneOf('--permission-mode', values['permission-mode']?.replace(/^manual$/, 'default'), MODES),
     allow: rulesIn(values.allowedTools),

@@ -11,6 +11,7 @@ import { holdsInstructions, instructionsFeature } from '../features/instructions
 import { recoveryFeature } from '../features/recovery';
 import { stopsFeature } from '../features/stops';
 import type { Host } from '../host';
+import { freeCheckpoints } from './undo';
 
 /** What lets a conversation run long: retries, compaction, costs and caps. */
 export interface Endurance {
@@ -71,5 +72,5 @@ export function composeEndurance(host: Host): Endurance {
 }
 
 export function historyOf({ home, roots }: Pick<Host, 'home' | 'roots'>): History {
-  return openHistory(projectFolder(home, roots[0]), () => Promise.resolve());
+  return openHistory(projectFolder(home, roots[0]), (id) => freeCheckpoints(home, id));
 }
