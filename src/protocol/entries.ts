@@ -1,28 +1,24 @@
 // The records of a conversation's log. docs/storage.md describes the file.
 import type { Answer, Decision, DiffPreview, Mode, Proposal } from './approvals';
-import type { Content, Reply, ToolDefinition, Usage } from './wire';
+import type { Chip } from './attachments';
+import type { Spending } from './usage';
+import type { Content, Reply, ToolCall, ToolDefinition, Usage } from './wire';
 
 export const LOG_VERSION = 1;
 
 /** A feature's own state, by name. It rides on the entry that caused it, so the two are stored together. */
 export type Facts = Record<string, unknown>;
 
-/** A piece of a file that the person attached. Lines count from 1. */
-export interface Attachment {
-  path: string;
-  startLine: number;
-  endLine: number;
-  text: string;
-}
-
 export interface Input {
   /** `reins` is news from the harness, which the chat does not show as a message. */
   from: 'person' | 'reins';
   content: Content[];
   /** What the chat shows for a person's message. */
-  shown?: { text: string; attachments: Omit<Attachment, 'text'>[] };
+  shown?: { text: string; chips: Chip[] };
   /** Waits for the next request, and never causes one. */
   quiet?: boolean;
+  /** Waits until the running turn has ended. */
+  later?: boolean;
   facts?: Facts;
 }
 
@@ -61,6 +57,13 @@ export interface Notice {
   remedy?: Remedy;
 }
 
+/** What a turn came to. */
+export interface Recap {
+  spending?: Spending;
+  /** The files that it changed, by edit or command. */
+  files?: string[];
+}
+
 export type Event =
   | { type: 'start'; version: number; roots: string[] }
   /** The system prompt and tools, fixed until the next compaction. */
@@ -70,6 +73,8 @@ export type Event =
   | { type: 'withdrawn'; queued: number }
   | { type: 'input'; queued: number; input: Input }
   | { type: 'reply'; reply: Reply }
+  /** A call that the person made. Its result reaches the model as an input. */
+  | { type: 'call'; call: ToolCall }
   /** A model call outside the agent's own history, such as a summary or a classifier's verdict. */
   | { type: 'aside'; purpose: string; model: string; usage: Usage }
   | { type: 'decision'; call: string; decision: Decision }
@@ -87,7 +92,7 @@ export type Event =
   | { type: 'compaction'; summary: string; content: Content[] }
   /** Its `parent` is the earlier entry that the conversation goes on from. */
   | { type: 'rewind' }
-  | { type: 'end'; outcome: 'done' | 'stopped' | 'failed'; notice?: Notice };
+  | { type: 'end'; outcome: 'done' | 'stopped' | 'failed'; notice?: Notice; recap?: Recap };
 
 export type Entry = Event & {
   id: number;
@@ -105,6 +110,7 @@ export type EntryOf<T extends Event['type']> = Extract<Entry, { type: T }>;
 export type Live =
   | { type: 'block'; index: number; kind: 'text' | 'thinking' }
   | { type: 'block'; index: number; kind: 'call'; id: string; name: string }
+  /** For a call, more of its input's JSON text. */
   | { type: 'delta'; index: number; text: string }
   /** The streamed blocks will not become a reply. */
   | { type: 'discard' }

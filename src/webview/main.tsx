@@ -11,7 +11,13 @@ import { compose } from './state/draft';
 import { post } from './state/host';
 import { store } from './state/panel';
 
-const SCREENS = { chat: <Chat />, welcome: <Welcome />, noFolder: <NoFolder />, permissions: <Permissions /> };
+const SCREENS = {
+  chat: <Chat />,
+  welcome: <Welcome />,
+  noFolder: <NoFolder />,
+  permissions: <Permissions />,
+  history: <Chat />,
+};
 
 function App() {
   // Until the host has spoken, any screen might be the wrong one.

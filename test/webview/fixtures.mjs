@@ -7,12 +7,25 @@ export const STATE = {
   setup: { checking: false, error: null, baseUrl: '', canCancel: false },
   choices: { mode: 'default', model: 'claude-opus-5-6' },
   models: [
-    { id: 'claude-opus-5-6', label: 'Opus 5.6' },
-    { id: 'claude-haiku-5-5', label: 'Haiku 5.5' },
+    { id: 'claude-opus-5-6', label: 'Opus 5.6', efforts: ['low', 'medium', 'high', 'xhigh', 'max'] },
+    { id: 'claude-haiku-5-5', label: 'Haiku 5.5', efforts: [] },
   ],
   modes: ['default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'],
   roots: ['/code/bank'],
   sandbox: { on: true, detail: '' },
+  conversation: null,
+  costs: null,
+  meter: null,
+  changes: [],
+  lastAction: null,
+  commands: [
+    { name: 'clear', description: 'Start a new chat' },
+    { name: 'compact', hint: '[focus]', description: 'Summarise the conversation to make room' },
+    { name: 'model', hint: '[name]', description: 'Choose the model' },
+  ],
+  activeFile: null,
+  shareOpenFile: true,
+  fontSize: null,
 };
 
 export const put = (row) => ({ op: 'put', row });

@@ -25,7 +25,7 @@ const inView = (words) =>
     ];
     return bottom > view.top && bottom <= view.bottom + 1 && row.checkVisibility({ visibilityProperty: true });
   }, words);
-const attachment = { path: '/code/bank/a.js', startLine: 2, endLine: 5, text: 'code' };
+const attachment = { kind: 'selection', path: '/code/bank/a.js', startLine: 2, endLine: 5, text: 'code' };
 
 async function wheel(by) {
   await page.mouse.move(6, 200);
@@ -34,7 +34,7 @@ async function wheel(by) {
 
 describe('composer', () => {
   test('shows nothing until the host speaks, and keeps a selection that came first', async () => {
-    await panel.send({ type: 'compose', attachment, text: 'Fix this' });
+    await panel.send({ type: 'compose', attachments: [attachment], text: 'Fix this' });
     expect(await page.locator('#root').innerHTML()).toBe('');
     await panel.reset();
     await expect.poll(focused).toBe('Message');
@@ -48,7 +48,7 @@ describe('composer', () => {
     await panel.reset();
     await box('Message').fill('Half a thought');
     const other = { ...attachment, path: '/code/bank/b.js' };
-    for (const each of [attachment, other, other]) await panel.send({ type: 'compose', attachment: each, text: 'Fix' });
+    for (const each of [attachment, other, other]) await panel.send({ type: 'compose', attachments: [each] });
     await page.reload();
     await panel.reset();
     await button('Remove a.js:2-5').click();
@@ -77,7 +77,7 @@ describe('composer', () => {
     await panel.reset([notice], {
       status: 'working',
       pause: { text: 'Busy', until: Date.now() + 9000 },
-      queue: [{ id: 7, text: 'Later' }],
+      queue: [{ id: 7, text: 'Later', chips: [], later: true }],
     });
     for (const name of ['Set Up Connection', 'Retry Now', 'Remove from queue', 'Stop', 'Sandbox on', 'Mode: Ask first'])
       await button(name).click();
@@ -344,7 +344,7 @@ describe('screens', () => {
     await panel.reset([], { screen: 'welcome' });
     await page.getByLabel('API key', { exact: true }).fill(' dummy-key ');
     await button('Connect').click();
-    expect(await panel.posted()).toEqual([{ type: 'connect', apiKey: 'dummy-key', baseUrl: '' }]);
+    expect(await panel.posted()).toEqual([{ type: 'connect', setup: { provider: 'anthropic', apiKey: 'dummy-key' } }]);
     expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
   });
 

@@ -18,11 +18,11 @@ function opened(rows, earlier = 0) {
   };
 }
 
-test('patches replace, add, extend, remove and cut rows in order', () => {
+test('patches replace, add, extend and remove rows in order', () => {
   const { update, rows } = opened([text('a'), text('b'), text('c'), text('d')]);
   update([
     put(text('a', 'A')),
-    { op: 'dropFrom', id: 'c' },
+    { op: 'remove', id: 'c' },
     put(text('d')),
     { op: 'append', id: 'd', text: '!' },
     { op: 'remove', id: 'b' },
@@ -80,14 +80,14 @@ test('earlier rows of the last conversation do not enter the next', () => {
   expect(rows()).toEqual([]);
 });
 
-test.each(['row 1', 'row 5'])('a cut at %s, which leaves no loaded row, asks for what is left', (id) => {
+test('when no loaded row is left, it asks for the earlier ones', () => {
   const { update, posted } = opened(texts(5, 8), 5);
   update([
     { op: 'append', id: 'row 0', text: 'x' },
     { op: 'remove', id: 'row 0' },
   ]);
   expect(posted).toEqual([]);
-  update([{ op: 'dropFrom', id }]);
+  update(texts(5, 8).map(({ id }) => ({ op: 'remove', id })));
   expect(posted).toEqual([{ type: 'ready' }]);
 });
 
@@ -95,6 +95,6 @@ test('the pending cards follow the rows', () => {
   const { store, update } = opened([commandCard(1)]);
   update([put(commandCard(2)), put(commandCard(3)), { op: 'remove', id: 'card 1' }]);
   expect(store.cards.get().map((card) => card.proposal)).toEqual([2, 3]);
-  update([{ op: 'dropFrom', id: 'card 2' }]);
+  update(['card 2', 'card 3'].map((id) => ({ op: 'remove', id })));
   expect(store.cards.get()).toEqual([]);
 });

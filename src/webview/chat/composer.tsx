@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'react';
+import { chipOf } from '../../protocol/attachments';
 import { useCell } from '../state/cell';
 import { draft, EMPTY_DRAFT, wantsCursor } from '../state/draft';
 import { post } from '../state/host';
@@ -46,7 +47,7 @@ export function Composer() {
   return (
     <>
       <div className="composer">
-        <Chips attachments={attachments} onRemove={remove} />
+        <Chips chips={attachments.map(chipOf)} onRemove={remove} />
         <TextInput
           ref={box}
           kind="multiline"

@@ -49,7 +49,7 @@ function content(row: Row): ReactNode {
     case 'user':
       return (
         <div className="bubble">
-          <Chips attachments={row.attachments} />
+          <Chips chips={row.chips} />
           <div className="verbatim" dir="auto">
             {row.text}
           </div>
@@ -73,6 +73,8 @@ function content(row: Row): ReactNode {
     case 'card':
       // The key gives each proposal buttons of its own, so focus cannot pass from one to the next.
       return <CardView key={row.card.proposal} card={row.card} />;
+    case 'turn':
+      return null;
     case 'notice':
       return <NoticeView notice={row.notice} />;
   }

@@ -16,7 +16,12 @@ export function Welcome() {
   const ready = !setup.checking && (apiKey + baseUrl).trim() !== '';
 
   function connect() {
-    if (ready) post({ type: 'connect', apiKey: apiKey.trim(), baseUrl: baseUrl.trim() });
+    const given = { apiKey: apiKey.trim(), baseUrl: baseUrl.trim() };
+    if (ready)
+      post({
+        type: 'connect',
+        setup: given.baseUrl ? { provider: 'server', ...given } : { provider: 'anthropic', apiKey: given.apiKey },
+      });
   }
 
   return (

@@ -1,5 +1,5 @@
 // What the person is writing. The editor keeps it for the panel across reloads.
-import type { Attachment } from '../../protocol/entries';
+import { chipOf, type Attachment } from '../../protocol/attachments';
 import { cell } from './cell';
 import { vscode } from './host';
 
@@ -17,15 +17,12 @@ draft.subscribe(() => vscode.setState({ version: 1, draft: draft.get() }));
 /** Set only after an act of the person's. The composer takes the cursor and clears it. */
 export const wantsCursor = cell(false);
 
-export function compose({ attachment, text }: { attachment?: Attachment; text?: string }): void {
+export function compose({ attachments = [], text }: { attachments?: Attachment[]; text?: string }): void {
   const now = draft.get();
-  const others = now.attachments.filter(
-    ({ path, startLine, endLine }) =>
-      path !== attachment?.path || startLine !== attachment.startLine || endLine !== attachment.endLine,
-  );
+  const added = new Set(attachments.map((each) => JSON.stringify(chipOf(each))));
   draft.set({
-    text: now.text.trim() ? now.text : (text ?? now.text),
-    attachments: attachment ? [...others, attachment] : others,
+    text: [now.text.trimEnd(), text].filter(Boolean).join('\n'),
+    attachments: [...now.attachments.filter((each) => !added.has(JSON.stringify(chipOf(each)))), ...attachments],
   });
   wantsCursor.set(true);
 }

@@ -75,16 +75,12 @@ export function createStore(post: (message: PanelMessage) => void) {
         cardsChanged ||= patch.row.kind === 'card' || slot?.row.get().kind === 'card';
         if (slot) slot.row.set(patch.row);
         else slots().push(adopt(patch.row));
-      } else if (!slot) {
-        // The cut lies among the rows that are not loaded, so only the host knows what is left.
-        if (patch.op === 'dropFrom' && list.get().earlier > 0) resync();
-      } else if (patch.op === 'append') {
+      } else if (slot && patch.op === 'append') {
         slot.row.set(appended(slot.row.get(), patch.text));
-      } else {
-        for (const gone of slots().splice(slots().lastIndexOf(slot), patch.op === 'remove' ? 1 : Infinity)) {
-          byId.delete(gone.id);
-          cardsChanged ||= gone.row.get().kind === 'card';
-        }
+      } else if (slot) {
+        slots().splice(slots().lastIndexOf(slot), 1);
+        byId.delete(slot.id);
+        cardsChanged ||= slot.row.get().kind === 'card';
       }
     }
     if (copy) list.set({ ...list.get(), slots: copy });
@@ -135,6 +131,7 @@ export function createStore(post: (message: PanelMessage) => void) {
         return permissions.set(message.report);
       case 'tried':
         return tried.set(message);
+      default:
     }
   }
 
