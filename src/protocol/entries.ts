@@ -1,6 +1,7 @@
 // The records of a conversation's log. docs/storage.md describes the file.
 import type { Answer, Decision, DiffPreview, Mode, Proposal } from './approvals';
 import type { Chip } from './attachments';
+import type { Action } from './pages';
 import type { Spending } from './usage';
 import type { Content, Reply, ToolCall, ToolDefinition, Usage } from './wire';
 
@@ -34,6 +35,8 @@ export interface ResultView {
   /** Text to unfold. Without it, the row unfolds what the model was given. */
   detail?: string;
   diff?: DiffPreview;
+  /** Pictures in the result, as `data:` URLs. The projection fills this in; it is never stored. */
+  images?: string[];
   /** Replaces the pinned todo list. */
   todos?: Todo[];
 }
@@ -55,6 +58,9 @@ export interface Notice {
   level: 'info' | 'warning' | 'error';
   text: string;
   remedy?: Remedy;
+  /** Plain text to unfold. */
+  detail?: string;
+  actions?: Action[];
 }
 
 /** What a turn came to. */

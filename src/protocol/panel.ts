@@ -3,6 +3,7 @@ import type { Answer, Decision, Mode, Request } from './approvals';
 import type { Attachment, Chip } from './attachments';
 import type { Choices, Effort, Notice, Recap, Remedy, ResultStatus, ResultView, Todo } from './entries';
 import type { ConversationListing } from './history';
+import type { Action, Page } from './pages';
 import type { Setup } from './setup';
 import type { ChangeScope, ChangedFile, PastAction, RestorePreview, RestoreRequest } from './undo';
 import type { ContextBreakdown, ContextMeter, Costs } from './usage';
@@ -62,7 +63,9 @@ export interface ConversationState {
 export interface PanelState extends ConversationState {
   /** The panel of an editor tab stores this as `conversation` in its state, so that the host can restore the tab. */
   conversation: string | null;
-  screen: 'chat' | 'welcome' | 'noFolder' | 'permissions' | 'history';
+  screen: 'chat' | 'welcome' | 'noFolder' | 'permissions' | 'history' | 'page';
+  /** What the screen `page` shows. The host keeps it up to date. */
+  page: Page | null;
   /** The welcome screen's form. `canCancel`: a connection exists already. */
   setup: { checking: boolean; error: string | null; baseUrl: string; canCancel: boolean };
   choices: Choices;
@@ -145,6 +148,8 @@ export type PanelMessage =
   | { type: 'loadEarlier'; before: string; through?: string }
   /** Text that starts with `/` or `!` is a command. During a turn it waits for the end, unless `now` is set. */
   | { type: 'send'; text: string; attachments: Attachment[]; now?: boolean }
+  /** A button of a page or notice. The answer to its `ask` is in `args` already. */
+  | { type: 'act'; action: Action }
   | { type: 'withdraw'; id: number }
   /** Changes a queued message's text, or with `now` sends it into the running turn. */
   | { type: 'requeue'; id: number; text?: string; now?: boolean }

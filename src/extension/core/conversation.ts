@@ -1,4 +1,5 @@
-import { type Attachment, type Choices, LOG_VERSION } from '../../protocol/entries';
+import { type Attachment as Any, chipOf } from '../../protocol/attachments';
+import { type Choices, LOG_VERSION } from '../../protocol/entries';
 import type { Content } from '../../protocol/wire';
 import { Agent } from './agent';
 import type { Feature } from './feature';
@@ -7,6 +8,8 @@ import { type Fold, Log } from './log';
 import type { ModelClient } from './model';
 import { type Roots, realPath, shortPath } from './paths';
 import type { ConversationStore, Files } from './ports';
+
+type Attachment = Extract<Any, { kind: 'selection' }>;
 
 export const LEAD = 'lead';
 
@@ -87,8 +90,7 @@ export class Conversation {
         `The message has ${length} characters, and the limit is ${MAX_MESSAGE_LENGTH}. Save it as a file and name that.`,
       );
     }
-    const places = attachments.map(({ path, startLine, endLine }) => ({ path, startLine, endLine }));
-    this.lead.post({ from: 'person', content, shown: { text, attachments: places } });
+    this.lead.post({ from: 'person', content, shown: { text, chips: attachments.map(chipOf) } });
   }
 
   /** Lets go without ending the turn, so that its approvals are still there for the next process. */
