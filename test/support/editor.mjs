@@ -14,15 +14,17 @@ import { startCodeServer } from '../../scripts/lib/code-server.mjs';
 import { scratchFolder } from '../../scripts/lib/example.mjs';
 import { QUIET_SETTINGS, writeSettings } from '../../scripts/lib/profile.mjs';
 import { vsixFile } from '../../scripts/lib/vsix.mjs';
-import { START_TIMEOUT, workbench } from './workbench.mjs';
+import { KEYBINDINGS, START_TIMEOUT, workbench } from './workbench.mjs';
 
 const SETTINGS = {
   ...QUIET_SETTINGS,
   'files.autoSave': 'off', // code-server's default is afterDelay, the desktop's is off
+  'editor.cursorBlinking': 'solid',
   'editor.minimap.enabled': false,
   'extensions.autoCheckUpdates': false,
   'git.openRepositoryInParentFolders': 'never',
   'typescript.disableAutomaticTypeAcquisition': true,
+  'workbench.reduceMotion': 'on',
   'workbench.colorTheme': 'Default Dark Modern',
 };
 
@@ -53,8 +55,11 @@ export async function launchEditor(options = {}) {
     writeSettings(profile, { ...settings, ...extra }, 'Machine');
   }
   save();
+  fs.writeFileSync(path.join(profile, 'User/keybindings.json'), JSON.stringify(KEYBINDINGS));
 
-  let server, browser, page;
+  const launching = launchBrowser();
+  launching.catch(() => undefined); // awaited below, after the server has started
+  let server, page;
   const visit = (go) =>
     go().then(() => page.locator('.monaco-workbench .part.statusbar').waitFor({ timeout: START_TIMEOUT }));
 
@@ -69,7 +74,10 @@ export async function launchEditor(options = {}) {
   }
 
   async function close() {
-    await browser?.close();
+    await launching.then(
+      (browser) => browser.close(),
+      () => undefined,
+    );
     await server?.stop();
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -81,7 +89,7 @@ export async function launchEditor(options = {}) {
       env: { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: '{}', REINS_MANAGED_FOLDER: home, ...options.env },
       flags: ['--auth', 'none', ...(options.workspaceTrust ? [] : ['--disable-workspace-trust'])],
     });
-    browser = await launchBrowser();
+    const browser = await launching;
     page = await browser.newPage({ viewport: { width: 1400, height: 850 }, ...options.browser });
     page.setDefaultNavigationTimeout(START_TIMEOUT);
     page.on('dialog', (dialog) => dialog.accept()); // "Leave site?", when a file is unsaved

@@ -8,7 +8,8 @@ import { chatControls } from './chat-controls.mjs';
 import { launchEditor } from './editor.mjs';
 
 /**
- * Returns an object that is filled in before the first test. Each test starts with a new chat and no open editor.
+ * Returns an object that is filled in before the first test. Each test starts with a new chat, no open editor and
+ * the example's files as they were; other files stay.
  * `prepare(window)` runs before the editor starts, and may return options for `launchEditor`.
  */
 export function sharedWindow({ prepare, api: apiOptions, newChat = true } = {}) {
@@ -46,10 +47,7 @@ export function sharedWindow({ prepare, api: apiOptions, newChat = true } = {}) 
   let first = true;
   beforeEach(async () => {
     if (first || !newChat) return void (first = false);
-    await window.runCommand('Reins: Stop');
-    await window.runCommand('File: Save All Files');
-    await window.runCommand('View: Close All Editor Groups');
-    await window.runCommand('Reins: New Chat');
+    await window.reset();
     await window.chat.locator('.row').first().waitFor({ state: 'detached' });
     copyExample(window.parent);
     window.api.reset();

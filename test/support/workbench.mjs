@@ -3,6 +3,20 @@ import path from 'node:path';
 /** A window takes about 10 s on two idle cores, and 50 s on two busy ones. */
 export const START_TIMEOUT = 120_000;
 
+const RESET_KEY = 'Control+Alt+F9';
+/** Screencast mode adds an element to the page and takes no focus, so a flash of it shows that the rest has run. */
+const FLASH = ['workbench.action.toggleScreencastMode', 'workbench.action.toggleScreencastMode'];
+const RESET = [
+  'reins.stop',
+  'workbench.action.closeQuickOpen',
+  'workbench.action.files.saveFiles',
+  'workbench.action.closeAllGroups',
+  'workbench.action.closePanel',
+  'notifications.clearAll',
+  'reins.newChat',
+];
+export const KEYBINDINGS = [{ key: 'ctrl+alt+f9', command: 'runCommands', args: { commands: [...RESET, ...FLASH] } }];
+
 /** Repeats `act` until `done` shows, for controls that drop input while they are still opening. */
 async function repeatUntil(act, done) {
   const deadline = Date.now() + START_TIMEOUT / 2;
@@ -47,6 +61,22 @@ export function workbench(page) {
       if ((await icon.getAttribute('aria-selected')) !== 'true') await icon.click(); // a second click would hide it
       await chat.locator('body').waitFor({ timeout: START_TIMEOUT });
       return chat;
+    },
+
+    /** Stops the agent, saves and closes every editor, and starts a new chat. One key is faster than the palette. */
+    async reset() {
+      await page.evaluate(() => {
+        globalThis.flashed = false;
+        const observer = new MutationObserver((changes) => {
+          if (!changes.some(({ addedNodes }) => addedNodes[0]?.className === 'screencast-mouse')) return;
+          globalThis.flashed = true;
+          observer.disconnect();
+        });
+        observer.observe(document.querySelector('.monaco-workbench'), { childList: true });
+        document.querySelector('.part.statusbar').focus(); // a terminal would take the key
+      });
+      await page.keyboard.press(RESET_KEY);
+      await page.waitForFunction(() => globalThis.flashed);
     },
 
     /** Drags the side bar's edge until it is `width` pixels wide. */
