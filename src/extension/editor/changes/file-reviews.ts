@@ -1,0 +1,99 @@
+import * as vscode from 'vscode';
+import type { ChangeScope } from '../../../protocol/undo';
+import type { FileReview } from '../../features/changes';
+import { scopeNow } from '../../features/changes/scope-now';
+import type { InlineReview } from '../review/inline-review';
+import { REVIEW_SCHEME, tabsWhere } from '../review/tabs';
+import { reportRefusals } from './refusals';
+import { labelOf } from './uris';
+import type { Watched } from './watched';
+
+interface Open {
+  watched: Watched;
+  review: FileReview;
+}
+
+/** Keeps the inline reviews that the person has opened in step with their files. */
+export class FileReviews {
+  readonly #inline: InlineReview;
+  readonly #open = new Map<string, Open>();
+  /** Tabs open and close in turn, so that a review is not forgotten while its tab is on its way. */
+  #tabWork: Promise<unknown> = Promise.resolve();
+  #decisions: Promise<unknown> = Promise.resolve();
+
+  constructor(inline: InlineReview) {
+    this.#inline = inline;
+  }
+
+  /** The conversation whose review this document is. */
+  ownerOf(uri: vscode.Uri | undefined): Watched | undefined {
+    return this.#open.get(this.#inline.at(uri)?.review.key ?? '')?.watched;
+  }
+
+  /** False if the file has nothing to review. */
+  show(watched: Watched, path: string): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const review = await watched.session.undo.changes.review(path);
+      if (review) await this.#inline.show(this.#set(watched, review), { asked: true });
+      return Boolean(review);
+    });
+  }
+
+  /** Updates what is open, and closes what is settled or belongs to no conversation in `live`. */
+  refresh(live: Watched[]): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const [key, { watched, review }] of this.#open) {
+        const isWanted = live.includes(watched) && hasTab(key);
+        const now = isWanted
+          ? await watched.session.undo.changes.review(review.path).catch(() => undefined)
+          : undefined;
+        if (!now) this.#open.delete(key);
+        else if (now.revision !== review.revision) this.#set(watched, now);
+      }
+      await this.#inline.retain('changes', new Set(this.#open.keys()));
+    });
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#tabWork.then(work);
+    this.#tabWork = done.catch(() => undefined);
+    return done;
+  }
+
+  #set(watched: Watched, review: FileReview): string {
+    const { path, hunks, status } = review;
+    const key = `${watched.id}:${path}`;
+    this.#open.set(key, { watched, review });
+    this.#inline.set({
+      key,
+      kind: 'changes',
+      path,
+      title: labelOf(path),
+      before: hunks.length ? (review.baseline ?? '') : withoutLines(review, status),
+      hunks,
+      verdicts: {},
+      decide: (keep, hunk) => {
+        const done = this.#decisions.then(() => this.#decide(watched, review, keep, hunk));
+        this.#decisions = done.catch(() => undefined);
+        return done;
+      },
+    });
+    return key;
+  }
+
+  async #decide(watched: Watched, shown: FileReview, keep: boolean, hunk?: number): Promise<void> {
+    const { changes } = watched.session.undo;
+    const scope: ChangeScope = scopeNow(shown, await changes.review(shown.path), hunk);
+    reportRefusals(await (keep ? changes.keep(scope) : changes.undo(scope)));
+    await watched.refresh();
+  }
+}
+
+function hasTab(key: string): boolean {
+  return tabsWhere(({ scheme, query }) => scheme === REVIEW_SCHEME && query === key).length > 0;
+}
+
+function withoutLines({ binary }: FileReview, status: FileReview['status']): string {
+  if (binary) return `This binary file or link was ${status}.`;
+  return status === 'changed' ? 'Only its permissions or its encoding changed.' : `This empty file was ${status}.`;
+}
