@@ -26,7 +26,10 @@ export const asked: Fold<Map<number, Asked>> = {
       if (target) target.closed = entry.closed;
     } else if (entry.type === 'result' || entry.type === 'started' || entry.type === 'end') {
       for (const [id, { agent, proposal }] of state) {
-        if (entry.type === 'end' ? agent === entry.agent : proposal.calls.includes(entry.call)) state.delete(id);
+        if (agent !== entry.agent) continue;
+        // A call that has begun to write one file may still wait for the review of another.
+        if (entry.type === 'started' && proposal.request.kind === 'edit') continue;
+        if (entry.type === 'end' || proposal.calls.includes(entry.call)) state.delete(id);
       }
     }
     return state;

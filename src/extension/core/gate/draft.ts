@@ -43,8 +43,13 @@ export function storedForm({ path, original, stored }: Draft, text: string, feat
 
 export type Verdicts = Record<number, 'accepted' | 'rejected'>;
 
-export function loadDraft(store: ConversationStore, name: string): Draft {
-  return JSON.parse(store.loadDraft(name)) as Draft;
+/** Undefined when the stored texts were lost or damaged. */
+export function loadDraft(store: ConversationStore, name: string): Draft | undefined {
+  try {
+    return JSON.parse(store.loadDraft(name)) as Draft;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Creating an empty file changes no line, and still needs something to accept. */

@@ -47,13 +47,13 @@ export async function settleEdits(calls: ToolCall[], agent: Agent, signal: Abort
 
   for (const asked of agent.conversation.approvals.all) {
     const { request, calls: ids } = asked.proposal;
-    if (request.kind !== 'edit' || !ids.some((id) => ours.has(id))) continue;
+    if (asked.agent !== agent.id || request.kind !== 'edit' || !ids.some((id) => ours.has(id))) continue;
     const covered = calls.filter(({ id }) => ids.includes(id));
-    try {
-      const draft = loadDraft(agent.conversation.store, request.draft);
+    const draft = loadDraft(agent.conversation.store, request.draft);
+    if (draft) {
       const review = new Review(agent, asked, draft, () => beforeRun(writing(covered, draft.path), agent));
       outstanding.push({ path: draft.path, calls: ids, review, settled: review.settled(signal) });
-    } catch {
+    } else {
       for (const call of covered) if (ours.delete(call.id)) recordResult(agent, call, INTERRUPTED);
     }
   }

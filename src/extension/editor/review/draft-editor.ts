@@ -8,9 +8,11 @@ const ORIGINAL = 'original';
 
 interface Draft {
   review: Reviewable;
+  revise(text: string): Promise<void>;
   /** What the editable side holds, and when it last changed. */
   text: string;
   changedAt: number;
+  saving?: boolean;
 }
 
 function unsupported(): never {
@@ -22,28 +24,19 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   readonly #changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.#changed.event;
   readonly #drafts = new Map<string, Draft>();
-  readonly #revise: (key: string, text: string) => Promise<void>;
-  readonly #registration: vscode.Disposable;
-  #saving = false;
+  readonly #registration = vscode.workspace.registerFileSystemProvider(DRAFT_SCHEME, this, { isCaseSensitive: true });
 
-  constructor(revise: (key: string, text: string) => Promise<void>) {
-    this.#revise = revise;
-    this.#registration = vscode.workspace.registerFileSystemProvider(DRAFT_SCHEME, this, { isCaseSensitive: true });
-  }
-
-  set(review: Reviewable): void {
+  set(review: Reviewable, revise: Draft['revise']): void {
     const known = this.#drafts.get(review.key);
-    if (known && this.#saving) {
-      known.review = review;
-      return;
-    }
+    if (known?.saving) return void Object.assign(known, { review, revise });
     const text = applyHunks(
       review.before,
       review.hunks.filter((_, index) => review.verdicts[index] !== 'rejected'),
     );
     const same = known?.text === text;
-    this.#drafts.set(review.key, { review, text, changedAt: same ? known.changedAt : Date.now() });
-    if (known && !same) this.#changed.fire([{ type: vscode.FileChangeType.Changed, uri: uriOf(review) }]);
+    this.#drafts.set(review.key, { review, revise, text, changedAt: same ? known.changedAt : Date.now() });
+    // A tab that a reload brought back may have been read before its proposal was known.
+    if (!same) this.#changed.fire(sidesOf(review).map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
   }
 
   async retain(keys: Set<string>): Promise<void> {
@@ -62,18 +55,16 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   async show(key: string): Promise<void> {
     const review = this.#drafts.get(key)?.review;
     if (!review) return;
-    const uri = uriOf(review);
     const title = `${basename(review.path)} (edit proposal)`;
-    await vscode.commands.executeCommand('vscode.diff', uri.with({ fragment: ORIGINAL }), uri, title, {
+    await vscode.commands.executeCommand('vscode.diff', ...sidesOf(review), title, {
       preview: false,
     });
   }
 
-  /** Saves what the person has typed into a proposal, and returns whether there was any. */
-  async flush(key: string): Promise<boolean> {
+  /** Saves what the person has typed into a proposal. */
+  async flush(key: string): Promise<void> {
     const document = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && this.at(uri)?.key === key);
     if (document && !(await document.save())) throw new Error('Your changes to the proposal could not be saved.');
-    return Boolean(document);
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
@@ -97,11 +88,11 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
     const draft = this.#drafts.get(uri.query);
     if (!draft) return;
     const text = new TextDecoder().decode(content);
-    this.#saving = true;
+    draft.saving = true;
     try {
-      await this.#revise(uri.query, text);
+      await draft.revise(text);
     } finally {
-      this.#saving = false;
+      draft.saving = false;
     }
     Object.assign(draft, { text, changedAt: Date.now() });
   }
@@ -120,6 +111,7 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   }
 }
 
-function uriOf({ path, key }: Reviewable): vscode.Uri {
-  return vscode.Uri.file(path).with({ scheme: DRAFT_SCHEME, query: key });
+function sidesOf({ path, key }: Reviewable): [original: vscode.Uri, editable: vscode.Uri] {
+  const uri = vscode.Uri.file(path).with({ scheme: DRAFT_SCHEME, query: key });
+  return [uri.with({ fragment: ORIGINAL }), uri];
 }

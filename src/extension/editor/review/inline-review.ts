@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type ReviewLayout, layOut } from '../../view/review-layout';
 import { Painter } from './painter';
 import type { Reviewable } from './reviewable';
-import { REVIEW_SCHEME, closeTabs, quietColumn, tabsWhere } from './tabs';
+import { REVIEW_SCHEME, closeTabs, quietColumn, tabsWhere, uriOfTab } from './tabs';
 
 /** Our language claims names that end in this, so no language server reports errors in the merged text. */
 const SUFFIX = ' (review)';
@@ -47,9 +47,14 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
     this.#paint();
   }
 
-  /** Forgets the reviews of that kind that are not in `keys`, and closes their tabs, leftovers from a reload too. */
-  async retain(kind: Reviewable['kind'], keys: Set<string>): Promise<void> {
+  /** Forgets the reviews of that kind that are not in `keys`. */
+  forget(kind: Reviewable['kind'], keys: Set<string>): void {
     for (const [key, { review }] of this.#shown) if (review.kind === kind && !keys.has(key)) this.#shown.delete(key);
+  }
+
+  /** Forgets them and closes their tabs, leftovers from a reload too. */
+  async retain(kind: Reviewable['kind'], keys: Set<string>): Promise<void> {
+    this.forget(kind, keys);
     await closeTabs(tabsWhere((uri) => uri.scheme === REVIEW_SCHEME && uri.fragment === kind && !keys.has(uri.query)));
   }
 
@@ -67,7 +72,11 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
     const viewColumn = asked ? open?.group.viewColumn : quietColumn();
     const line = shown.layout.places[0]?.start ?? 0;
     const selection = new vscode.Range(line, 0, line, 0);
-    await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: !asked, preview: false, selection });
+    const covered = vscode.window.tabGroups.all.find((group) => group.viewColumn === viewColumn)?.activeTab;
+    // A click that was meant for the review on show must not land on one that has just arrived.
+    const background = !asked && Boolean(covered && this.at(uriOfTab(covered)));
+    const options = { viewColumn, preserveFocus: !asked, preview: false, selection, background };
+    await vscode.commands.executeCommand('vscode.open', document.uri, options);
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {

@@ -8,50 +8,62 @@ import { report } from '../report';
 import { DraftEditor } from './draft-editor';
 import type { InlineReview } from './inline-review';
 
-/** Keeps the editor's reviews in step with the edits that wait in the current conversation's log. */
+interface Followed {
+  conversation: Conversation;
+  /** The proposal, and those that it replaced when the person edited it. */
+  ids: Set<number>;
+  /** Which proposal and how many of its answers the review reflects. */
+  version: string;
+  /** A review opens unasked only once, so it stays closed if the person closes it. */
+  opened: boolean;
+}
+
+/** Keeps the editor's reviews in step with the edits that wait in the conversations on show. */
 export class Proposals implements vscode.Disposable {
-  readonly drafts = new DraftEditor((key, text) => this.#revise(key, text));
+  readonly drafts = new DraftEditor();
   readonly #inline: InlineReview;
-  /** Which proposal and how many of its answers each review reflects. */
-  readonly #versions = new Map<string, string>();
-  #conversation: Conversation | undefined;
-  /** The review that was last opened unasked. It is not opened again if the person closes it. */
-  #opened: string | undefined;
-  #tabWork = Promise.resolve();
+  /** In the order that they arrived. */
+  readonly #followed = new Map<string, Followed>();
+  #tabWork: Promise<void> | undefined;
 
   constructor(inline: InlineReview) {
     this.#inline = inline;
   }
 
-  sync(conversation: Conversation | undefined): void {
-    const switched = conversation !== this.#conversation;
-    this.#conversation = conversation;
-    const pending = this.#pending();
-    const ended = [...this.#versions.keys()].filter((key) => !pending.has(key));
-    for (const key of ended) this.#versions.delete(key);
-    let changed = switched || ended.length > 0;
-    for (const [key, asked] of pending) {
-      const version = `${asked.id}/${asked.answers.length}`;
-      if (!conversation || this.#versions.get(key) === version) continue;
-      this.#versions.set(key, version);
-      this.#update(key, asked, conversation);
-      changed = true;
+  /** The first call closes the reviews that a reload left and that none of these conversations waits for. */
+  sync(conversations: Conversation[]): void {
+    let changed = !this.#tabWork;
+    const waiting = new Set<string>();
+    for (const conversation of conversations) {
+      for (const [key, asked] of pendingEdits(conversation)) {
+        waiting.add(key);
+        const known = this.#followed.get(key);
+        const version = `${asked.id}/${asked.answers.length}`;
+        if (known?.version === version && known.conversation === conversation) continue;
+        const ids = (known?.ids ?? new Set<number>()).add(asked.id);
+        this.#followed.set(key, { conversation, ids, version, opened: known?.opened ?? false });
+        this.#update(key, asked, conversation);
+        changed = true;
+      }
     }
-    if (changed) this.#tabWork = this.#tabWork.then(() => this.#arrangeTabs()).catch(report);
+    for (const key of this.#followed.keys()) if (!waiting.has(key)) changed = this.#followed.delete(key);
+    if (changed) this.#tabWork = (this.#tabWork ?? Promise.resolve()).then(() => this.#arrangeTabs()).catch(report);
   }
 
   /** Every answer comes through here, so that what the person typed into a proposal is what they accept. */
-  async answer(id: number, answer: Answer): Promise<void> {
-    const conversation = this.#conversation;
-    const key = this.#keyOf(id);
-    const revised = key !== undefined && (await this.drafts.flush(key));
-    // The hunks that such an answer counted are gone.
-    if (revised && 'hunks' in answer && answer.hunks) return;
-    await conversation?.approvals.answer(revised ? (this.#pending().get(key)?.id ?? id) : id, answer);
+  async answer(conversation: Conversation, id: number, answer: Answer): Promise<void> {
+    const key = this.#keyOf(conversation, id);
+    if (key === undefined) return conversation.approvals.answer(id, answer);
+    await this.drafts.flush(key);
+    await conversation.approvals.quiesce();
+    const latest = pendingEdits(conversation).get(key)?.id ?? id;
+    // A revision has other hunks than those that the answer counted.
+    if (latest !== id && 'hunks' in answer && answer.hunks) return;
+    await conversation.approvals.answer(latest, answer);
   }
 
-  async show(id: number, { edit }: { edit?: boolean }): Promise<void> {
-    const key = this.#keyOf(id);
+  async show(conversation: Conversation, id: number, { edit }: { edit?: boolean }): Promise<void> {
+    const key = this.#keyOf(conversation, id);
     if (key) await (edit ? this.drafts.show(key) : this.#inline.show(key, { asked: true }));
   }
 
@@ -59,50 +71,56 @@ export class Proposals implements vscode.Disposable {
     this.drafts.dispose();
   }
 
-  /** By a key that outlasts revisions. */
-  #pending(): Map<string, Asked> {
-    const edits = this.#conversation?.approvals.pending.flatMap((asked) => {
-      const { request, calls } = asked.proposal;
-      return request.kind === 'edit' ? [[`${calls[0]}:${request.diff.path}`, asked] as const] : [];
-    });
-    return new Map(edits);
+  #keyOf(conversation: Conversation, id: number): string | undefined {
+    return [...this.#followed].find(([, each]) => each.conversation === conversation && each.ids.has(id))?.[0];
   }
 
-  #keyOf(id: number): string | undefined {
-    return [...this.#pending()].find(([, asked]) => asked.id === id)?.[0];
-  }
-
-  #update(key: string, { id, proposal: { request }, answers }: Asked, { store, lead }: Conversation): void {
-    if (request.kind !== 'edit') return;
-    const { path, before, hunks } = loadDraft(store, request.draft);
+  #update(key: string, { id, proposal: { request }, answers }: Asked, conversation: Conversation): void {
+    const draft = request.kind === 'edit' && loadDraft(conversation.store, request.draft);
+    if (!draft) return;
+    const { path, before, hunks } = draft;
     const review = {
       key,
       kind: 'proposal' as const,
       path,
-      title: shortPath(path, lead.roots),
+      title: shortPath(path, conversation.lead.roots),
       before: before ?? '',
       hunks,
       verdicts: verdictsOf(answers, hunks.length),
       decide: (yes: boolean, hunk?: number) =>
-        this.answer(id, { kind: yes ? 'accept' : 'reject', hunks: hunk === undefined ? undefined : [hunk] }),
+        this.answer(conversation, id, {
+          kind: yes ? 'accept' : 'reject',
+          hunks: hunk === undefined ? undefined : [hunk],
+        }),
     };
     this.#inline.set(review);
-    this.drafts.set(review);
+    this.drafts.set(review, (text) => conversation.approvals.revise(id, text));
   }
 
-  async #revise(key: string, text: string): Promise<void> {
-    const asked = this.#pending().get(key);
-    if (asked) await this.#conversation?.approvals.revise(asked.id, text);
-  }
-
-  /** The next file opens before the last one closes, so that the editor group stays. */
+  /** Each conversation's oldest review opens. It does so before the last one closes, so that the editor group stays. */
   async #arrangeTabs(): Promise<void> {
-    const [first] = this.#versions.keys();
-    if (first && first !== this.#opened && vscode.workspace.getConfiguration('reins').get('openReviews')) {
-      await this.#inline.show(first, { asked: false });
+    const keys = () => new Set(this.#followed.keys());
+    const served = new Set<Conversation>();
+    for (const [key, followed] of this.#followed) {
+      if (served.has(followed.conversation)) continue;
+      served.add(followed.conversation);
+      if (followed.opened || !vscode.workspace.getConfiguration('reins').get('openReviews')) continue;
+      followed.opened = true;
+      this.#inline.forget('proposal', keys());
+      await this.#inline.show(key, { asked: false });
     }
-    this.#opened = first;
-    await this.#inline.retain('proposal', new Set(this.#versions.keys()));
-    await this.drafts.retain(new Set(this.#versions.keys()));
+    await this.#inline.retain('proposal', keys());
+    await this.drafts.retain(keys());
   }
+}
+
+/** By a key that outlasts revisions and reloads. Some servers reuse call ids, so it also names the agent. */
+function pendingEdits({ approvals, store }: Conversation): Map<string, Asked> {
+  const edits = approvals.pending.flatMap((asked) => {
+    const { request, calls } = asked.proposal;
+    return request.kind === 'edit'
+      ? [[[store.id, asked.agent, calls[0], request.diff.path].join(':'), asked] as const]
+      : [];
+  });
+  return new Map(edits);
 }

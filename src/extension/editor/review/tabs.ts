@@ -25,5 +25,8 @@ export async function closeTabs(tabs: vscode.Tab[]): Promise<void> {
 /** Where something can open unasked. The active group's editor may have the keyboard, and covering it loses keys. */
 export function quietColumn(): vscode.ViewColumn {
   const { activeTab, viewColumn } = vscode.window.tabGroups.activeTabGroup;
-  return !activeTab || uriOfTab(activeTab)?.scheme === REVIEW_SCHEME ? viewColumn : vscode.ViewColumn.Beside;
+  if (!activeTab) return viewColumn;
+  const { all } = vscode.window.tabGroups;
+  const reviewing = all.find((group) => group.activeTab && uriOfTab(group.activeTab)?.scheme === REVIEW_SCHEME);
+  return reviewing?.viewColumn ?? vscode.ViewColumn.Beside;
 }
