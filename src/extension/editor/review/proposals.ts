@@ -24,6 +24,7 @@ export class Proposals implements vscode.Disposable {
   readonly #inline: InlineReview;
   /** In the order that they arrived. */
   readonly #followed = new Map<string, Followed>();
+  #only: Conversation | undefined;
   #tabWork: Promise<void> | undefined;
 
   constructor(inline: InlineReview) {
@@ -31,7 +32,9 @@ export class Proposals implements vscode.Disposable {
   }
 
   /** The first call closes the reviews that a reload left and that none of these conversations waits for. */
-  sync(conversations: Conversation[]): void {
+  sync(shown: Conversation[] | Conversation | undefined): void {
+    const conversations = [shown ?? []].flat();
+    [this.#only] = conversations;
     let changed = !this.#tabWork;
     const waiting = new Set<string>();
     for (const conversation of conversations) {
@@ -51,7 +54,8 @@ export class Proposals implements vscode.Disposable {
   }
 
   /** Every answer comes through here, so that what the person typed into a proposal is what they accept. */
-  async answer(conversation: Conversation, id: number, answer: Answer): Promise<void> {
+  async answer(...args: [Conversation, number, Answer] | [number, Answer]): Promise<void> {
+    const [conversation, id, answer] = args.length === 3 ? args : [this.#only as Conversation, ...args];
     const key = this.#keyOf(conversation, id);
     if (key === undefined) return conversation.approvals.answer(id, answer);
     await this.drafts.flush(key);
@@ -62,7 +66,8 @@ export class Proposals implements vscode.Disposable {
     await conversation.approvals.answer(latest, answer);
   }
 
-  async show(conversation: Conversation, id: number, { edit }: { edit?: boolean }): Promise<void> {
+  async show(...args: [Conversation, number, { edit?: boolean }] | [number, { edit?: boolean }]): Promise<void> {
+    const [conversation, id, { edit }] = args.length === 3 ? args : [this.#only as Conversation, ...args];
     const key = this.#keyOf(conversation, id);
     if (key) await (edit ? this.drafts.show(key) : this.#inline.show(key, { asked: true }));
   }
