@@ -1,4 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
 import { locate } from '../../core/paths';
@@ -6,10 +9,14 @@ import { count } from '../../core/text/clip';
 import { type Outcome, type Tool, defineTool } from '../../core/tool';
 import { listFolder, missingFile } from './folder';
 import { Rereads } from './held';
-import { MAX_MEDIA_FILE_BYTES, readImage, readPdf } from './media';
+import { mediaContent, reserveMedia } from './media';
 import { excerpt } from './numbering';
+import { isPdf } from './pdf';
 import description from './read.md';
 import { markSeen } from './seen';
+
+const MEDIA_NAME = /\.(png|jpe?g|jfif|gif|webp|bmp|tiff?|pdf)$/i;
+const MAX_MEDIA_BYTES = 100 * 1024 * 1024;
 
 /** Gives the text that the model reads for a file's own. */
 export type Renderer = (path: string, text: string) => string;
@@ -36,14 +43,18 @@ export function readTool(render: Renderer): Tool {
     };
   }
 
-  function read(path: string, agent: Agent, first: number, limit?: number): Promise<Outcome> | Outcome {
+  async function read(path: string, agent: Agent, first: number, limit?: number): Promise<Outcome> {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) return listFolder(path, first, limit);
-    if (!stats?.isFile() || !/\.(png|jpe?g|gif|webp|bmp|tiff?|pdf)$/i.test(path))
-      return readText(path, agent, first, limit);
-    if (stats.size > MAX_MEDIA_FILE_BYTES)
+    if (!stats?.isFile() || !MEDIA_NAME.test(path)) return readText(path, agent, first, limit);
+    if (stats.size > MAX_MEDIA_BYTES)
       throw new Error(`${path} is larger than 100 MB. Shrink or split it with a command.`);
-    return /\.pdf$/i.test(path) ? readPdf(path, agent, first, limit) : readImage(path, agent);
+    const bytes = await readFile(path);
+    // Such as a Git LFS pointer, or an error page that was saved in place of a download.
+    if (!isPdf(bytes) && isUtf8(bytes) && !bytes.includes(0)) return readText(path, agent, first, limit);
+    const content = await mediaContent(bytes, basename(path), first, limit);
+    reserveMedia(content, agent);
+    return { content, view: { summary: isPdf(bytes) ? 'PDF' : 'image' } };
   }
 
   return defineTool({
