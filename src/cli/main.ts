@@ -8,6 +8,7 @@ import { realPath } from '../extension/core/paths';
 import { parseHistory } from './history';
 import { cliHost } from './host';
 import { type Options, parseOptions } from './options';
+import { printPage } from './page';
 import { readPrompt } from './prompt';
 import { Report, progress } from './report';
 import { forkOf, rewind } from './rewind';
@@ -18,12 +19,12 @@ async function run(options: Options, prompt: string): Promise<number> {
   const id =
     options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
   if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
-  const { conversation, safety, endurance } = compose(host, id && options.fork ? await forkOf(host, id) : id);
+  const { conversation, safety, endurance, composer } = compose(host, id && options.fork ? await forkOf(host, id) : id);
   let interruption: number | undefined;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
       interruption = 128 + constants.signals[signal];
-      conversation.lead.stop();
+      conversation.stop();
     });
   }
   try {
@@ -32,7 +33,9 @@ async function run(options: Options, prompt: string): Promise<number> {
     const report = new Report(conversation, options.format);
     // A mode is never inherited from an earlier run: each command line says what it allows.
     conversation.choose({ mode: safety.mode, model: options.model ?? conversation.choices.model });
-    endurance.send(prompt);
+    // What is piped in may come from anywhere, so only the argument can name a command.
+    const page = await composer.submit({ text: prompt, literal: !options.prompt.trim() });
+    if (page) return printPage(await page(), options.format) ? 0 : 1;
     await conversation.lead.idle();
     return report.finish(endurance.spentSinceOpened()) ? 0 : (interruption ?? 1);
   } finally {

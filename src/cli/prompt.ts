@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { decode } from '../extension/adapters/disk/encoding';
-import { MAX_MESSAGE_LENGTH } from '../extension/core/conversation';
+import { MAX_MESSAGE_LENGTH } from '../protocol/attachments';
 import { progress } from './report';
 
 /** A parent process often leaves stdin open without meaning to write to it. */

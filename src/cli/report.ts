@@ -38,7 +38,8 @@ export class Report {
 
   /** Prints the result, and returns whether the run succeeded. */
   finish(spent: Spending): boolean {
-    const succeeded = this.#end?.outcome === 'done';
+    // A command may have done its work without a turn.
+    const succeeded = (this.#end?.outcome ?? 'done') === 'done';
     const error = succeeded ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
     // A run that only compacted has no reply.
     const text = this.#turns ? this.#text : this.#summary;
@@ -73,6 +74,7 @@ export class Report {
     if (entry.type === 'end') this.#end = entry;
     else if (entry.type === 'notice') progress(entry.notice.text);
     else if (entry.type === 'compaction') this.#summary = entry.summary;
+    else if (entry.type === 'call') this.#calls.set(entry.call.id, entry.call);
     else if (entry.type === 'reply') this.#takeReply(entry);
     else if (entry.type === 'result') {
       const call = this.#calls.get(entry.call);

@@ -21,6 +21,8 @@ export interface Host {
   /** The mode is the one that the person chose explicitly, if any; otherwise the settings files decide. */
   defaults: Omit<Choices, 'mode'> & Partial<Choices>;
   attended: boolean;
+  /** Whether a small model names conversations. */
+  titles?: boolean;
   trusted(): boolean;
   /** Rules from the command line. */
   rules: { allow: string[]; deny: string[] };
@@ -30,6 +32,10 @@ export interface Host {
   environment(): Promise<NodeJS.ProcessEnv>;
   terminal?: Terminal;
   language?: LanguageServices;
+  /** Asks the person a yes-or-no question outside the chat. */
+  confirm?: (question: string, detail: string, yes: string) => Promise<boolean>;
+  /** The editor's problems, or its terminal's last output, as text. `shows` says which files may be quoted. */
+  gather?(source: 'problems' | 'terminal', shows: (path: string) => boolean): Promise<string> | string;
   /** The most model calls and dollars that a run may take. */
   caps: { turns?: number; usd?: number };
 }

@@ -14,8 +14,8 @@ export interface Input {
   /** `reins` is news from the harness, which the chat does not show as a message. */
   from: 'person' | 'reins';
   content: Content[];
-  /** What the chat shows for a person's message. */
-  shown?: { text: string; chips: Chip[] };
+  /** What the chat shows for a person's message. `attached`: how many blocks, from the first, the chips stand for. */
+  shown?: { text: string; chips: Chip[]; attached?: number };
   /** Waits for the next request, and never causes one. */
   quiet?: boolean;
   /** Waits until the running turn has ended. */

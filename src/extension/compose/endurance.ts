@@ -16,8 +16,6 @@ import { freeCheckpoints } from './undo';
 /** What lets a conversation run long: retries, compaction, costs and caps. */
 export interface Endurance {
   features: Feature[];
-  /** Sends the person's message, unless it is `/compact` with an optional focus. */
-  send(text: string): void;
   /** Ends the wait before a retry. */
   retryNow(): void;
   costs(): Costs;
@@ -55,11 +53,6 @@ export function composeEndurance(host: Host): Endurance {
   return {
     // A request that is sent again after a compaction passes the caps again. One that is only retried does not.
     features: [{ opened: (agent) => void (lead = agent) }, compaction, instructions, budget, stopsFeature(), recovery],
-    send(text) {
-      const command = /^\s*\/compact(?:\s(.*))?$/s.exec(text);
-      if (command) compaction.compact(lead, command[1]?.trim() ?? '');
-      else lead.conversation.send(text);
-    },
     retryNow: recovery.retryNow,
     costs: () => budget.costs(lead),
     spentSinceOpened: () => budget.spentSinceOpened(lead),

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Decision } from '../../protocol/approvals';
-import type { Choices, Entry, Event, Facts, Input, Live, Notice } from '../../protocol/entries';
+import type { Choices, Entry, EntryOf, Event, Facts, Input, Live, Notice, Recap } from '../../protocol/entries';
 import type { Content, Reply } from '../../protocol/wire';
 import type { Conversation } from './conversation';
 import { Halt, messageOf } from './errors';
@@ -25,7 +25,7 @@ export class Agent {
   readonly features: Feature[];
   readonly tools: Map<string, Tool>;
   readonly inbox: Inbox;
-  #turn: { stop: AbortController; done: Promise<void>; again: boolean } | undefined;
+  #turn: { stop: AbortController; done: Promise<void>; beside: Promise<void>[]; again: boolean } | undefined;
 
   constructor(conversation: Conversation, id: string, roots: Roots, features: Feature[]) {
     this.conversation = conversation;
@@ -42,6 +42,14 @@ export class Agent {
 
   get running(): boolean {
     return this.#turn !== undefined;
+  }
+
+  /** A tool of the prompt, or a deferred one. */
+  tool(name: string): Tool | undefined {
+    return (
+      this.tools.get(name) ??
+      this.features.flatMap((feature) => feature.deferred?.(this) ?? []).find((tool) => tool.name === name)
+    );
   }
 
   record(event: Event, facts?: Facts): Entry {
@@ -67,10 +75,10 @@ export class Agent {
     this.post({ from: 'reins', content: [{ type: 'text', text: `<reins>${text}</reins>` }], quiet, facts });
   }
 
-  post(input: Input): void {
+  post(input: Input, { wake = !input.quiet } = {}): void {
     const shown = input.shown && { ...input.shown, text: this.mask(input.shown.text) };
     this.inbox.add({ ...input, shown, content: this.screen(input.content) });
-    if (!input.quiet) this.wake();
+    if (wake) this.wake();
   }
 
   mask(text: string): string {
@@ -115,8 +123,8 @@ export class Agent {
   }
 
   /** Calls the model outside this agent's history. Its usage is logged, so that costs and caps include it. */
-  async aside(purpose: string, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
-    for (const feature of this.features) await feature.beforeAside?.(this, signal);
+  async aside(purpose: string, request: ModelRequest, signal: AbortSignal, { optional = false } = {}): Promise<Reply> {
+    for (const feature of this.features) await feature.beforeAside?.(this, signal, optional);
     const reply = await this.conversation.model.stream(request, { signal });
     this.record({ type: 'aside', purpose, model: reply.model, usage: reply.usage });
     signal.throwIfAborted();
@@ -129,10 +137,14 @@ export class Agent {
     else this.#begin(new AbortController(), runTurn);
   }
 
-  /** Runs work that needs no reply, such as a compaction, as a turn of its own. */
+  /** Runs work that needs no reply, such as a compaction, as a turn of its own or beside the running one. */
   perform(work: Work): void {
-    if (this.#turn) throw new Error('The agent is still working.');
-    this.#begin(new AbortController(), work);
+    if (!this.#turn) return this.#begin(new AbortController(), work);
+    const { signal } = this.#turn.stop;
+    const failed = (error: unknown) => {
+      if (!signal.aborted) this.notify({ level: 'error', text: messageOf(error) });
+    };
+    this.#turn.beside.push(work(this, signal).catch(failed));
   }
 
   stop(): void {
@@ -156,11 +168,11 @@ export class Agent {
     setMaxListeners(0, stop.signal);
     // Deferred, so that the turn counts as running before its first entry is seen.
     const done = Promise.resolve().then(() => this.#run(work, stop.signal, notice));
-    this.#turn = { stop, done, again: false };
+    this.#turn = { stop, done, beside: [], again: false };
   }
 
   async #run(work: Work, signal: AbortSignal, notice?: Notice): Promise<void> {
-    let end: Event = { type: 'end', outcome: 'done' };
+    let end: Extract<Event, { type: 'end' }> = { type: 'end', outcome: 'done' };
     try {
       await work(this, signal);
       signal.throwIfAborted();
@@ -171,10 +183,13 @@ export class Agent {
         : { type: 'end', outcome: 'failed', notice: { level: 'error', text: this.mask(messageOf(error)), remedy } };
       if (!this.conversation.log.closed) await new Batch(this, AbortSignal.abort()).settle();
     }
-    const again = this.#turn?.again || (end.outcome === 'done' && this.inbox.wantsReply);
+    for (const other of this.#turn?.beside ?? []) await other;
+    const again = this.#turn?.again;
     this.#turn = undefined;
     if (this.conversation.log.closed) return;
-    this.record(end);
-    if (again) this.wake();
+    const recap: Recap = Object.assign({}, ...this.features.map((feature) => feature.recap?.(this)));
+    const entry = this.record({ ...end, recap }) as EntryOf<'end'>;
+    for (const feature of this.features) feature.afterTurn?.(entry, this);
+    if (again || (end.outcome === 'done' && this.inbox.wantsReply)) this.wake();
   }
 }

@@ -1,20 +1,13 @@
-import { type Attachment as Any, chipOf } from '../../protocol/attachments';
 import { type Choices, LOG_VERSION } from '../../protocol/entries';
-import type { Content } from '../../protocol/wire';
 import { Agent } from './agent';
 import type { Feature } from './feature';
 import { Approvals } from './gate/approvals';
 import { type Fold, Log } from './log';
 import type { ModelClient } from './model';
-import { type Roots, realPath, shortPath } from './paths';
+import type { Roots } from './paths';
 import type { ConversationStore, Files } from './ports';
 
-type Attachment = Extract<Any, { kind: 'selection' }>;
-
 export const LEAD = 'lead';
-
-/** About a quarter of a million tokens. */
-export const MAX_MESSAGE_LENGTH = 1_000_000;
 
 export interface ConversationOptions {
   store: ConversationStore;
@@ -49,6 +42,7 @@ export class Conversation {
   readonly files: Files;
   readonly attended: boolean;
   readonly #defaults: Choices;
+  #stopping = new AbortController();
 
   constructor({ store, roots, model, files, features, defaults, attended }: ConversationOptions) {
     this.store = store;
@@ -77,20 +71,20 @@ export class Conversation {
     else this.lead.abandonTurn({ level: 'info', text: 'This turn was interrupted.', remedy: 'continue' });
   }
 
-  /** Throws, and logs nothing, when the message cannot be sent. */
-  send(text: string, attachments: Attachment[] = []): void {
-    const content: Content[] = [...attachments.map((each) => this.#quote(each)), text].map((part) => ({
-      type: 'text',
-      text: part,
-    }));
-    const length = attachments.reduce((sum, each) => sum + each.text.length, text.length);
-    if (!text.trim() && !attachments.length) throw new Error('The message is empty.');
-    if (length > MAX_MESSAGE_LENGTH) {
-      throw new Error(
-        `The message has ${length} characters, and the limit is ${MAX_MESSAGE_LENGTH}. Save it as a file and name that.`,
-      );
-    }
-    this.lead.post({ from: 'person', content, shown: { text, chips: attachments.map(chipOf) } });
+  /** Sends a person's words as they are. Hosts go through the composer, which knows commands and attachments. */
+  send(text: string): void {
+    this.lead.post({ from: 'person', content: [{ type: 'text', text }], shown: { text, chips: [] } });
+  }
+
+  /** Fires at the next Stop, for work that belongs to no turn yet. */
+  get stopping(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+    this.#stopping = new AbortController();
+    this.lead.stop();
   }
 
   /** Lets go without ending the turn, so that its approvals are still there for the next process. */
@@ -98,14 +92,7 @@ export class Conversation {
     if (this.log.closed) return;
     await this.approvals.quiesce();
     this.log.close();
-    this.lead.stop();
+    this.stop();
     await Promise.all([this.lead.idle(), ...this.lead.features.map(async (feature) => feature.dispose?.())]);
-  }
-
-  #quote({ path, startLine, endLine, text }: Attachment): string {
-    const name = shortPath(path, this.lead.roots);
-    const { verdict, reason } = this.lead.judgeRead(realPath(path));
-    if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
-    return `<selection file=${JSON.stringify(name)} lines="${startLine}-${endLine}">\n${text}\n</selection>`;
   }
 }

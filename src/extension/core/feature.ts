@@ -1,7 +1,9 @@
 import type { Decision, Grant } from '../../protocol/approvals';
+import type { EntryOf, Input, Recap } from '../../protocol/entries';
 import type { Content, Reply, ToolCall } from '../../protocol/wire';
 import type { Agent } from './agent';
 import type { ModelRequest } from './model';
+import type { SlashCommand } from './slash';
 import type { Effect, Outcome, Tool } from './tool';
 
 /** A call and what it would do. A route to the model that is no call, such as a selection, is judged as a `Read`. */
@@ -28,6 +30,10 @@ export interface Feature {
   /** Once, when the conversation has been opened. It must be quick. */
   opened?(agent: Agent): void;
   tools?: Tool[];
+  /** Tools that stay out of the prompt until wanted. The list may change, and must be quick to give. */
+  deferred?(agent: Agent): Tool[];
+  /** Of two commands with one name, the earlier feature's wins. */
+  commands?(agent: Agent): Promise<SlashCommand[]> | SlashCommand[];
   format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
   hides?(tool: string): boolean;
@@ -38,16 +44,27 @@ export interface Feature {
   /** Throws when an edit must not turn a file's text from `before` into `after`. */
   vet?(before: string | null, after: string): void;
 
+  /** Sees a person's message before it is logged, and may add to it. Throwing refuses the message. */
+  admit?(input: Input, agent: Agent, signal: AbortSignal): Promise<Input> | Input;
+  /** Sees a call before it is planned, which may happen more than once, and may replace it. Throwing fails the call. */
+  admitCall?(call: ToolCall, agent: Agent, signal: AbortSignal): Promise<ToolCall> | ToolCall;
+
   /** Before the inbox is delivered and the model called. */
   beforeStep?(agent: Agent, signal: AbortSignal): Done;
   /** The first feature is the outermost. */
   aroundModel?(next: ModelAttempt, agent: Agent, signal: AbortSignal): Promise<Reply>;
-  /** Before a model call outside the agent's history. */
-  beforeAside?(agent: Agent, signal: AbortSignal): Done;
+  /** Before a model call outside the agent's history. For an `optional` one, throw rather than ask the person. */
+  beforeAside?(agent: Agent, signal: AbortSignal, optional: boolean): Done;
   /** After the reply is logged and each of its calls has a result. */
   afterStep?(reply: Reply, agent: Agent, signal: AbortSignal): Done;
   /** When the agent is about to finish. Posting an input keeps it going. */
   beforeStop?(agent: Agent, signal: AbortSignal): Done;
+  /** Adds to the record of a turn that is ending. */
+  recap?(agent: Agent): Recap;
+  /** Once the end of a turn is logged. Nothing waits for what it starts. */
+  afterTurn?(end: EntryOf<'end'>, agent: Agent): void;
+  /** Throwing cancels a compaction. `focus` is set when the person asked for it. */
+  beforeCompaction?(focus: string | undefined, agent: Agent, signal: AbortSignal): Done;
   /** What to supply again after a compaction. */
   restate?(agent: Agent): Promise<Content[]> | Content[];
 

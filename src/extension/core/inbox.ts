@@ -11,6 +11,12 @@ const undelivered: Fold<Map<number, EntryOf<'queued'>>> = {
   },
 };
 
+/** The entry at which each agent last ended a turn. */
+const lastEnds: Fold<Map<string, number>> = {
+  initial: () => new Map(),
+  reduce: (ends, entry) => (entry.type === 'end' ? ends.set(entry.agent, entry.id) : ends),
+};
+
 /** Everything that an agent is told arrives here, and reaches the model between steps. */
 export class Inbox {
   readonly #log: Log;
@@ -25,8 +31,14 @@ export class Inbox {
     return [...this.#log.all.fold(undelivered).values()].filter((entry) => entry.agent === this.#agent);
   }
 
+  /** What the next step delivers. */
+  get due(): EntryOf<'queued'>[] {
+    const lastEnd = this.#log.all.fold(lastEnds).get(this.#agent) ?? 0;
+    return this.waiting.filter(({ id, input }) => !input.later || id < lastEnd);
+  }
+
   get wantsReply(): boolean {
-    return this.waiting.some((entry) => !entry.input.quiet);
+    return this.due.some((entry) => !entry.input.quiet);
   }
 
   add(input: Input): void {
@@ -39,9 +51,9 @@ export class Inbox {
 
   /** News goes first, so that the person's words are the last that the model reads. */
   deliver(): void {
-    const inOrder = this.waiting.toSorted((a, b) => Number(!a.input.quiet) - Number(!b.input.quiet));
+    const inOrder = this.due.toSorted((a, b) => Number(!a.input.quiet) - Number(!b.input.quiet));
     for (const { id, input } of inOrder) {
-      const { facts, ...rest } = input;
+      const { facts, later: _, ...rest } = input;
       this.#log.append(this.#agent, { type: 'input', queued: id, input: rest }, { facts });
     }
   }

@@ -20,6 +20,10 @@ export type Effect =
       /** Why it leaves a sandbox that is otherwise on. */
       leaves?: string;
     }
+  /** A tool of an MCP server or another extension, by its full name. Reins cannot see what it does. */
+  | { kind: 'external'; name: string; readOnly?: boolean }
+  /** `private`: the host is this machine or on its network. */
+  | { kind: 'fetch'; url: string; private: boolean }
   /** A sandboxed command that is already running, or has just been blocked, wants more. */
   | { kind: 'widen'; grant: 'host' | 'folder' | 'secret'; value: string };
 

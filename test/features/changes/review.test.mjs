@@ -14,7 +14,10 @@ async function hunksOf(reins, name, ...hunks) {
 /** Starts a turn whose command does `first`, waits until `release()` and then does `last`. */
 async function midCommand(reins, first, last = 'true') {
   const [begun, go] = ['begun', 'go'].map((name) => `../outside/${name}`);
-  reins.start([{ calls: [bash(`${first}; touch ${begun}; until [ -e ${go} ]; do sleep 0.02; done; ${last}`)] }, { say: 'Done.' }]);
+  reins.start([
+    { calls: [bash(`${first}; touch ${begun}; until [ -e ${go} ]; do sleep 0.02; done; ${last}`)] },
+    { say: 'Done.' },
+  ]);
   await expect.poll(() => reins.text(begun)).toBe('');
   return () => (reins.put(go, ''), reins.finish());
 }
@@ -28,7 +31,9 @@ test('lists what edits and commands changed, and undoes all of it exactly', asyn
   await reins.turn(
     edit('a.txt', 'x = 1', 'x = 2'),
     write('new/deep/b.txt', 'b\n'),
-    bash("rm gone.txt; printf '\\0\\2' > p.bin; chmod +x run.sh; touch empty; mkdir node_modules; touch node_modules/x"),
+    bash(
+      "rm gone.txt; printf '\\0\\2' > p.bin; chmod +x run.sh; touch empty; mkdir node_modules; touch node_modules/x",
+    ),
   );
   const listed = [
     'a.txt changed +1 -1',

@@ -5,7 +5,10 @@ import * as weave from '../../../src/extension/features/changes/weave.ts';
 
 const { baselineOf, edit, hunksOf, presentOf, settleHunks, settleTurns, weaveOf } = weave;
 const text = fc
-  .tuple(fc.array(fc.constantFrom('a\n', 'b\n', 'c\r\n', 'd\n', '\n'), { maxLength: 8 }), fc.constantFrom('', '', 'a', 'z'))
+  .tuple(
+    fc.array(fc.constantFrom('a\n', 'b\n', 'c\r\n', 'd\n', '\n'), { maxLength: 8 }),
+    fc.constantFrom('', '', 'a', 'z'),
+  )
   .map(([lines, last]) => lines.join('') + last);
 const check = (...property) => fc.assert(fc.property(...property), { seed: 4, numRuns: 2000 });
 
@@ -15,7 +18,11 @@ test('any subset of hunks, kept or undone, gives exactly the expected text', () 
     const lines = all.reduce((each, [to, ours], index) => edit(each, to, ours ? index + 1 : undefined), weaveOf(start));
     const [baseline, present, hunks] = [baselineOf(lines), presentOf(lines), hunksOf(lines)];
     expect([present, applyHunks(baseline, hunks)]).toEqual([all.at(-1)[0], present]);
-    const applied = (wanted) => applyHunks(baseline, hunks.filter((_, index) => picked.includes(index) === wanted));
+    const applied = (wanted) =>
+      applyHunks(
+        baseline,
+        hunks.filter((_, index) => picked.includes(index) === wanted),
+      );
     const [kept, undone] = ['keep', 'undo'].map((verdict) => settleHunks(lines, new Set(picked), verdict));
     expect([baselineOf(kept), presentOf(kept)]).toEqual([applied(true), present]);
     expect([baselineOf(undone), presentOf(undone)]).toEqual([baseline, applied(false)]);

@@ -96,7 +96,8 @@ test('a damaged copy is named, and nothing is written in its place', async () =>
   const reins = await undoing({ files: { 'a.txt': 'a\n' } });
   const message = await reins.turn(bash('echo b > a.txt'));
   const stores = join(reins.host.home, 'checkpoints');
-  for (const name of Object.keys(treeOf(stores))) if (/objects\/\w\w\/\w+$/.test(name)) fs.writeFileSync(join(stores, name), '');
+  for (const name of Object.keys(treeOf(stores)))
+    if (/objects\/\w\w\/\w+$/.test(name)) fs.writeFileSync(join(stores, name), '');
   expect((await reins.restore(message)).refused).toHaveLength(1);
   expect(reins.text('a.txt')).toBe('b\n');
 });
@@ -109,11 +110,18 @@ test.each([
   ['rm -r data', { mode: 'bypassPermissions' }, undefined],
   ['rm -r data', { mode: 'acceptEdits', allow: ['Bash(rm:*)'] }, undefined],
 ])('"%s" with %j warns of %s', async (command, options, warning) => {
-  const files = { '.gitignore': '*.log\n', 'data/run.log': 'x', 'a.txt': 'a', 'big.bin': Buffer.alloc(11 * 1024 * 1024) };
+  const files = {
+    '.gitignore': '*.log\n',
+    'data/run.log': 'x',
+    'a.txt': 'a',
+    'big.bin': Buffer.alloc(11 * 1024 * 1024),
+  };
   const reins = await undoing({ files, allow: [], host: { attended: false }, ...options });
   await reins.turn(bash(command));
   const [{ decision }] = reins.entries('decision');
-  const said = JSON.stringify(decision).match(/[\w./]+ is [\w ]+(?=, so there is no copy of it\. This cannot be undone)/)?.[0];
+  const said = JSON.stringify(decision).match(
+    /[\w./]+ is [\w ]+(?=, so there is no copy of it\. This cannot be undone)/,
+  )?.[0];
   expect(said).toBe(warning);
   expect(decision.verdict === 'deny' || !warning).toBe(true);
 });

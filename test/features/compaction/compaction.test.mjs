@@ -32,7 +32,7 @@ function limitedTo(window, steps) {
 
 async function compact(reins, steps, focus = '') {
   reins.api.play(steps);
-  reins.session.endurance.send(`/compact ${focus}`);
+  await reins.session.composer.submit({ text: `/compact ${focus}` });
   return reins.finish();
 }
 
@@ -189,7 +189,7 @@ describe('/compact', () => {
 
   test('says when there is nothing to compact', async () => {
     const reins = await harness();
-    expect(() => reins.session.endurance.send('/compact')).toThrow('nothing to compact');
+    expect(() => await reins.session.composer.submit({ text: '/compact')).toThrow('nothing to compact' });
   });
 });
 

@@ -7,24 +7,28 @@ import { treeOf, undoing } from '../checkpoints/support.mjs';
 
 const { signal } = new AbortController();
 
-test.each([true, false])('the model hears the branch at once and the status as news (attended: %s)', async (attended) => {
-  const reins = await undoing({ files: { 'a.txt': 'a\n' }, host: { attended } });
-  reins.commitAll();
-  reins.put('a.txt', 'b\n');
-  for (let index = 0; index < 30; index++) reins.put(`new${index}`, '');
-  // The model goes on looking until the status has come.
-  const look = { calls: [{ name: 'Bash', input: { command: 'sleep 0.05' } }] };
-  const untilTold = () => (reins.api.history().includes('more') ? { say: 'Done.' } : (reins.api.play([untilTold]), look));
-  await reins.run([untilTold]);
-  expect(JSON.stringify(reins.api.requests[0].messages)).toContain('Git branch: main');
-  expect(JSON.stringify(reins.api.requests[0].system)).not.toContain('Git branch');
-  expect(reins.api.history()).toMatch(/ M \\"a\.txt\\".*and 11 more/);
-  await reins.turn();
-  expect(reins.api.history().match(/and 11 more/g)).toHaveLength(1);
-  reins.git('checkout', '-qb', 'other');
-  await reins.turn();
-  expect(reins.api.history()).toContain('Git branch: other');
-});
+test.each([true, false])(
+  'the model hears the branch at once and the status as news (attended: %s)',
+  async (attended) => {
+    const reins = await undoing({ files: { 'a.txt': 'a\n' }, host: { attended } });
+    reins.commitAll();
+    reins.put('a.txt', 'b\n');
+    for (let index = 0; index < 30; index++) reins.put(`new${index}`, '');
+    // The model goes on looking until the status has come.
+    const look = { calls: [{ name: 'Bash', input: { command: 'sleep 0.05' } }] };
+    const untilTold = () =>
+      reins.api.history().includes('more') ? { say: 'Done.' } : (reins.api.play([untilTold]), look);
+    await reins.run([untilTold]);
+    expect(JSON.stringify(reins.api.requests[0].messages)).toContain('Git branch: main');
+    expect(JSON.stringify(reins.api.requests[0].system)).not.toContain('Git branch');
+    expect(reins.api.history()).toMatch(/ M \\"a\.txt\\".*and 11 more/);
+    await reins.turn();
+    expect(reins.api.history().match(/and 11 more/g)).toHaveLength(1);
+    reins.git('checkout', '-qb', 'other');
+    await reins.turn();
+    expect(reins.api.history()).toContain('Git branch: other');
+  },
+);
 
 test('no config makes a read of the repository run a program or write to it', async () => {
   const reins = await undoing({ files: { 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.md': 'c\n' } });
@@ -37,7 +41,14 @@ test('no config makes a read of the repository run a program or write to it', as
   const program = join(reins.home, 'program');
   fs.writeFileSync(program, `#!/bin/sh\ntouch ${reins.outside}/ran\n`, { mode: 0o755 });
   fs.copyFileSync(program, reins.path('.git/hooks/post-index-change'));
-  const keys = ['filter.one.clean', 'diff.one.textconv', 'diff.one.command', 'diff.external', 'core.fsmonitor', 'core.pager'];
+  const keys = [
+    'filter.one.clean',
+    'diff.one.textconv',
+    'diff.one.command',
+    'diff.external',
+    'core.fsmonitor',
+    'core.pager',
+  ];
   for (const key of keys) reins.git('config', key, program);
   reins.git('config', '--global', 'filter.Two.process', program);
   reins.git('config', 'filter.one.required', 'true');

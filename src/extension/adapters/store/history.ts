@@ -104,7 +104,7 @@ function titleOf(folder: string, renamed: boolean): string {
           folder,
         );
         const shown = entry?.type === 'queued' && entry.input.shown;
-        if (shown) return oneLine(shown.text.trim() || (shown.attachments[0]?.path ?? ''));
+        if (shown) return oneLine(shown.text.trim() || (shown.chips[0]?.label ?? ''));
       }
     }
   } catch {

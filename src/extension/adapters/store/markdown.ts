@@ -18,8 +18,8 @@ export function markdownOf(title: string, entries: Entry[], damaged: number): st
   };
   for (const entry of entries) {
     if (entry.type === 'input' && entry.input.shown) {
-      const { text, attachments } = entry.input.shown;
-      const places = attachments.map(({ path, startLine, endLine }) => `Attached: ${path}:${startLine}-${endLine}`);
+      const { text, chips } = entry.input.shown;
+      const places = chips.map(({ label }) => `Attached: ${label}`);
       say('You', prose([...places, text].join('\n\n')));
     } else if (entry.type === 'reply') {
       for (const block of entry.reply.content) {

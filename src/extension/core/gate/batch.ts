@@ -104,6 +104,6 @@ export class Batch {
   }
 
   #isEdit(call: ToolCall): boolean {
-    return this.#agent.tools.get(call.name)?.edits?.(call.input) === true;
+    return this.#agent.tool(call.name)?.edits?.(call.input) === true;
   }
 }

@@ -34,12 +34,17 @@ export function noteFrom(notes: (string | undefined)[]): string {
   return text && `\nThe user's note: ${text}`;
 }
 
-export async function planCall(call: ToolCall, agent: Agent, signal: AbortSignal): Promise<Plan> {
+/** `call` comes back as the features admitted it, which is what gets judged. */
+export async function planCall(made: ToolCall, agent: Agent, signal: AbortSignal): Promise<Plan & { call: ToolCall }> {
   signal.throwIfAborted();
-  const tool = agent.tools.get(call.name);
+  let call = made;
+  for (const feature of agent.features) {
+    if (feature.admitCall) call = await unlessStopped(Promise.resolve(feature.admitCall(call, agent, signal)), signal);
+  }
+  const tool = agent.tool(call.name);
   if (!tool)
     throw new Error(`There is no tool named ${call.name}. The tools are ${[...agent.tools.keys()].join(', ')}.`);
-  return unlessStopped(Promise.resolve(tool.plan(parseInput(tool, call.input), agent)), signal);
+  return { ...(await unlessStopped(Promise.resolve(tool.plan(parseInput(tool, call.input), agent)), signal)), call };
 }
 
 export async function beforeRun(action: Action, agent: Agent): Promise<void> {

@@ -18,7 +18,7 @@ export interface Planned extends Action {
 export async function planRun(call: ToolCall, agent: Agent, signal: AbortSignal): Promise<Planned> {
   const plan = await planCall(call, agent, signal);
   if (!('run' in plan)) throw new Error(`${call.name} planned an edit without being an edit tool.`);
-  const action = { call, effects: plan.effects };
+  const action = { call: plan.call, effects: plan.effects };
   return { ...action, plan, judged: judge(action, agent) };
 }
 

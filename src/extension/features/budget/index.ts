@@ -102,18 +102,23 @@ export function budgetFeature(options: BudgetOptions): Budget {
     return undefined;
   }
 
-  async function hold(agent: Agent, signal: AbortSignal): Promise<void> {
+  async function hold(agent: Agent, signal: AbortSignal, optional = false): Promise<void> {
     reportWrongPrices(agent);
     const { id } = await unlessStopped(agent.conversation.model.traits(agent.choices.model), signal);
     for (let limit; (limit = limitReached(agent, id));) {
-      if (!agent.conversation.attended) throw new Halt(`${limit.subject} ${limit.advice}`);
+      if (optional || !agent.conversation.attended) throw new Halt(`${limit.subject} ${limit.advice}`);
       asking ??= ask(limit, agent, signal).finally(() => (asking = undefined));
       await unlessStopped(asking, signal).catch((error: unknown) => {
         // Whoever put the question may have been stopped alone, and then it is put again.
         if (signal.aborted || !(error instanceof DOMException)) throw error;
       });
     }
-    if (!asking) closeLeftQuestion(agent);
+    if (!asking && !optional) closeLeftQuestion(agent);
+  }
+
+  function costs(agent: Agent): Costs {
+    const { now, turnBegan } = ledgerOf(agent);
+    return { turn: spendingBetween(turnBegan, now), conversation: spendingUpTo(now) };
   }
 
   return {
@@ -123,10 +128,8 @@ export function budgetFeature(options: BudgetOptions): Budget {
       return next();
     },
     spentSinceOpened: (agent) => spendingBetween(ledgerOf(agent).opened, ledgerOf(agent).now),
-    costs(agent) {
-      const { now, turnBegan } = ledgerOf(agent);
-      return { turn: spendingBetween(turnBegan, now), conversation: spendingUpTo(now) };
-    },
+    costs,
+    recap: (agent) => ({ spending: costs(agent).turn }),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Entry } from '../../../protocol/entries';
 import type { Spending } from '../../../protocol/usage';
 import type { Usage } from '../../../protocol/wire';
+import { LEAD } from '../../core/conversation';
 import { type Fold, defineFact } from '../../core/log';
 import { type Prices, costOf, priceOf } from './prices';
 
@@ -67,8 +68,8 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
       else if (entry.type === 'reply')
         charge(ledger, entry.reply.model, entry.reply.usage, missed(ledger, entry.agent, entry.reply.usage));
       else if (entry.type === 'compaction' || entry.type === 'rewind') ledger.cached.delete(entry.agent);
-      else if (entry.type === 'end') ledger.inTurn = false;
-      else if (entry.type === 'queued' && entry.input.from === 'person') {
+      else if (entry.type === 'end' && entry.agent === LEAD) ledger.inTurn = false;
+      else if ((entry.type === 'queued' || entry.type === 'input') && entry.input.from === 'person') {
         if (!ledger.inTurn) ledger.turnBegan = ledger.now;
         ledger.turnsFrom = ledger.now;
         ledger.inTurn = true;

@@ -43,12 +43,19 @@ function traitsOf(agent: Agent): Promise<ModelTraits> {
 export function compactionFeature(options: CompactionOptions & { labelOf: Labeller }): Compaction {
   async function run(agent: Agent, signal: AbortSignal, occasion: Partial<Occasion> = {}): Promise<void> {
     const { contextWindow } = await unlessStopped(traitsOf(agent), signal);
+    for (const feature of agent.features) await feature.beforeCompaction?.(agent.fold(asked)?.focus, agent, signal);
     const window = Math.min(contextWindow, occasion.window ?? Infinity);
     await compact(agent, signal, { ...occasion, window, focus: agent.fold(asked)?.focus }, options);
   }
 
   async function runIfAsked(agent: Agent, signal: AbortSignal): Promise<void> {
     if (agent.fold(asked) && agent.fold(size).replies) await run(agent, signal);
+  }
+
+  function ask(agent: Agent, focus: string): void {
+    if (!agent.running && !agent.fold(size).replies) throw new Error('There is nothing to compact yet.');
+    agent.record({ type: 'facts' }, compactionAsked.with({ focus: agent.mask(focus) }));
+    if (!agent.running) agent.perform(runIfAsked);
   }
 
   async function meter(agent: Agent): Promise<ContextMeter> {
@@ -65,7 +72,7 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
       const traits = await unlessStopped(traitsOf(agent), signal);
       spillInbox(agent, sharesOf(traits.contextWindow).piece);
       clearIfItPays(agent, traits);
-      const incoming = tokensOf(agent.inbox.waiting.flatMap(({ input }) => input.content));
+      const incoming = tokensOf(agent.inbox.due.flatMap(({ input }) => input.content));
       const ranOut = agent.fold(transcript).lastReply?.stop === 'model_context_window_exceeded';
       if (ranOut || needsCompaction(agent.fold(size), incoming, traits.contextWindow)) await run(agent, signal);
     },
@@ -113,11 +120,15 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
       return { ...outcome, content: fitted, facts: isRead ? undefined : outcome.facts };
     },
 
-    compact(agent, focus) {
-      if (!agent.running && !agent.fold(size).replies) throw new Error('There is nothing to compact yet.');
-      agent.record({ type: 'facts' }, compactionAsked.with({ focus: agent.mask(focus) }));
-      if (!agent.running) agent.perform(runIfAsked);
-    },
+    compact: ask,
+    commands: () => [
+      {
+        name: 'compact',
+        hint: '[focus]',
+        description: 'Replace the history by a summary, to make room',
+        run: (focus, agent) => ask(agent, focus),
+      },
+    ],
 
     summary: (agent) => agent.fold(currentSummary),
 

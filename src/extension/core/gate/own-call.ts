@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import type { Decision } from '../../../protocol/approvals';
+import type { Agent } from '../agent';
+import { NOT_RUN, type Result, failure, recordResult } from './results';
+import { approveAndRun, planRun } from './run';
+
+/**
+ * What becomes of a call that would ask. `written`: the person wrote or confirmed it, so it asks only to leave the
+ * sandbox. `never`: it is denied.
+ */
+export type Asking = 'usual' | 'written' | 'never';
+
+/**
+ * Takes a call that no model made through the gate. It shows as a row, and the model hears of it only if the caller
+ * passes the result on. Use it within a turn, or within `agent.perform`, if it may ask.
+ */
+export async function ownCall(
+  agent: Agent,
+  { name, input, asking }: { name: string; input: unknown; asking: Asking },
+  signal: AbortSignal,
+): Promise<Result & { text: string }> {
+  const call = { type: 'tool_use' as const, id: `own_${randomUUID()}`, name, input };
+  const logged = JSON.parse(JSON.stringify(input), (_, value) =>
+    typeof value === 'string' ? agent.mask(value) : value,
+  );
+  agent.record({ type: 'call', call: { ...call, input: logged } });
+  const result = await planRun(call, agent, signal).then(
+    (planned) => {
+      const leaves = planned.effects.some((effect) => effect.kind === 'exec' && effect.leaves);
+      const judged = planned.judged.verdict === 'ask' ? settled(planned.judged, asking, leaves) : planned.judged;
+      return approveAndRun({ ...planned, judged }, agent, signal);
+    },
+    (error: unknown) => (signal.aborted ? NOT_RUN : failure(error)),
+  );
+  recordResult(agent, call, result);
+  const text = agent.screen(result.content).flatMap((block) => (block.type === 'text' ? block.text : []));
+  return { ...result, text: text.join('\n') };
+}
+
+function settled(decision: Decision, asking: Asking, leavesSandbox: boolean): Decision {
+  if (asking === 'never') return { verdict: 'deny', by: decision.by, reason: `${decision.reason} It needs approval.` };
+  if (asking === 'usual' || leavesSandbox) return decision;
+  return { verdict: 'allow', by: 'person', reason: 'The person chose this call.' };
+}

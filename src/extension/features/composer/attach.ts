@@ -1,0 +1,79 @@
+import type { Attachment } from '../../../protocol/attachments';
+import { MAX_MEDIA_BYTES } from '../../../protocol/attachments';
+import type { Content } from '../../../protocol/wire';
+import type { Agent } from '../../core/agent';
+import { realPath, shortPath } from '../../core/paths';
+import type { Outcome } from '../../core/tool';
+
+type Of<Kind> = Extract<Attachment, { kind: Kind }>;
+
+export interface Suppliers {
+  /** Asks the person a yes-or-no question. Without it, the answer is no. */
+  confirm?: (question: string, detail: string, yes: string) => Promise<boolean>;
+  source(source: Of<'source'>['source'], agent: Agent, signal: AbortSignal): Promise<string>;
+  /** An image or PDF, shrunk or refused so that the API takes it. */
+  media(bytes: Buffer, label: string, agent: Agent): Promise<Outcome>;
+}
+
+const tagged = (tag: string, attributes: Record<string, string | undefined>, text: string): Content => {
+  const listed = Object.entries(attributes).flatMap(([name, value]) =>
+    value ? ` ${name}=${JSON.stringify(value)}` : [],
+  );
+  return { type: 'text', text: `<${tag}${listed.join('')}>\n${text}\n</${tag}>` };
+};
+
+/** What the model gets for an attachment. Throws when it may not or cannot be shared. */
+export async function attach(
+  attachment: Attachment,
+  suppliers: Suppliers,
+  agent: Agent,
+  signal: AbortSignal,
+): Promise<{ content: Content[]; facts?: Outcome['facts'] }> {
+  if (attachment.kind === 'text') return { content: [tagged('pasted', {}, attachment.text)] };
+  if (attachment.kind === 'source') {
+    return { content: [tagged(attachment.source, {}, await suppliers.source(attachment.source, agent, signal))] };
+  }
+  if (attachment.kind === 'media') {
+    const bytes = Buffer.from(attachment.data, 'base64');
+    if (bytes.length > MAX_MEDIA_BYTES) throw new Error(`${attachment.label} is over ${MAX_MEDIA_BYTES >> 20} MB.`);
+    const { content, facts } = await suppliers.media(bytes, attachment.label, agent);
+    return { content: agent.screen(content), facts };
+  }
+  const file = shortPath(attachment.path, agent.roots);
+  if (attachment.kind === 'open') {
+    const shown = agent.exposure(realPath(attachment.path)) !== 'guarded';
+    return { content: shown ? [{ type: 'text', text: `<open-file>${file}</open-file>` }] : [] };
+  }
+  await approve(attachment.path, suppliers, agent);
+  if (attachment.kind === 'selection') {
+    return {
+      content: [tagged('selection', { file, lines: `${attachment.startLine}-${attachment.endLine}` }, attachment.text)],
+    };
+  }
+  const { content, facts } = await read(attachment, agent, signal);
+  if (typeof content === 'string') return { content: [tagged('file', { path: file }, content)], facts };
+  return { content: [{ type: 'text', text: `<file path=${JSON.stringify(file)}/>` }, ...content], facts };
+}
+
+/** Choosing a file approves sharing it, unless a rule denies that or asks, or the file is a secret. */
+async function approve(path: string, { confirm }: Suppliers, agent: Agent): Promise<void> {
+  const name = shortPath(path, agent.roots);
+  for (const spelling of new Set([path, realPath(path)])) {
+    const { verdict, reason } = agent.judgeRead(spelling);
+    if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
+  }
+  const guarded = [path, realPath(path)].find((spelling) => agent.exposure(spelling) === 'guarded');
+  if (!guarded) return;
+  const { reason, warnings = [] } = agent.judgeRead(guarded);
+  if (!(await confirm?.(`Share ${name} with the model?`, [reason, ...warnings].join('\n'), 'Share'))) {
+    throw new Error(`The message was not sent, since ${name} was not shared.`);
+  }
+  agent.record({ type: 'decision', call: '', decision: { verdict: 'allow', by: 'person', reason: `Shared ${name}.` } });
+}
+
+async function read({ path, startLine, endLine }: Of<'file'>, agent: Agent, signal: AbortSignal): Promise<Outcome> {
+  const limit = startLine && Math.max(1, (endLine ?? startLine) - startLine + 1);
+  const plan = await agent.tool('Read')?.plan({ file_path: path, offset: startLine, limit }, agent);
+  if (!plan || !('run' in plan)) throw new Error('Files cannot be attached without the Read tool.');
+  return plan.run({ call: '', signal, output() {}, authorize: () => Promise.resolve(false) });
+}

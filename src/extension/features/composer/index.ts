@@ -1,0 +1,153 @@
+import { type Attachment, MAX_MESSAGE_LENGTH, chipOf } from '../../../protocol/attachments';
+import type { Facts, Input } from '../../../protocol/entries';
+import type { Content } from '../../../protocol/wire';
+import type { Agent } from '../../core/agent';
+import { ownCall } from '../../core/gate/own-call';
+import type { PageSource, SlashCommand } from '../../core/slash';
+import { type Suppliers, attach } from './attach';
+
+export interface Draft {
+  text: string;
+  attachments?: Attachment[];
+  /** During a turn, it joins that turn rather than waiting for its end. */
+  now?: boolean;
+  /** The text is data, so a leading `/` or `!` means nothing. */
+  literal?: boolean;
+}
+
+/** Everything that a person types comes through here, in the editor as on the command line. */
+export class Composer {
+  readonly #agent: Agent;
+  readonly #suppliers: Suppliers;
+  /** Messages are logged in the order of sending, however long each takes to prepare. */
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(agent: Agent, suppliers: Suppliers) {
+    this.#agent = agent;
+    this.#suppliers = suppliers;
+  }
+
+  async commands(): Promise<SlashCommand[]> {
+    const lists = await Promise.all(this.#agent.features.map(async (feature) => feature.commands?.(this.#agent)));
+    const byName = new Map<string, SlashCommand>();
+    for (const command of [...lists.flatMap((list) => list ?? []), this.#help()]) {
+      if (!byName.has(command.name)) byName.set(command.name, command);
+    }
+    return [...byName.values()];
+  }
+
+  /** Resolves to the page that a command shows, if any. Throws, and sends nothing, when the draft is refused. */
+  submit(draft: Draft): Promise<PageSource | undefined> {
+    return this.#inOrder((signal) => this.#submit(draft, signal));
+  }
+
+  /** Sends an earlier message again with new words and its old attachments. */
+  resend(earlier: Input, text: string): Promise<PageSource | undefined> {
+    return this.#inOrder((signal) => this.#submit({ text }, signal, earlier));
+  }
+
+  /** Rewords a queued message, or sends it into the running turn. */
+  requeue(id: number, { text, now }: { text?: string; now?: boolean }): Promise<void> {
+    return this.#inOrder(async (signal) => {
+      const { inbox } = this.#agent;
+      const isWaiting = () => inbox.waiting.find((entry) => entry.id === id)?.input;
+      const earlier = isWaiting();
+      if (!earlier) throw new Error('That message has been sent already.');
+      const input = text === undefined ? earlier : await this.#prepare({ text }, undefined, signal, earlier);
+      if (!isWaiting()) throw new Error('That message has been sent already.');
+      const behind = inbox.waiting.filter((entry) => entry.id > id && entry.input.later && !now);
+      const later = !now && this.#agent.running && earlier.later;
+      inbox.withdraw(id);
+      this.#agent.post({ ...input, later }, { wake: Boolean(now) });
+      for (const entry of behind) {
+        inbox.add(entry.input);
+        inbox.withdraw(entry.id);
+      }
+    });
+  }
+
+  #inOrder<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const signal = this.#agent.conversation.stopping;
+    const done = this.#queue.then(() => work(signal));
+    this.#queue = done.catch(() => undefined);
+    return done;
+  }
+
+  async #submit(draft: Draft, signal: AbortSignal, earlier?: Input): Promise<PageSource | undefined> {
+    const agent = this.#agent;
+    const text = draft.literal ? '' : draft.text.trim();
+    // Unattended text may come from anywhere, and writing a command is approving it.
+    if (/^!\s*\S/.test(text) && agent.conversation.attended) return void this.#runCommand(text.slice(1).trim());
+
+    const [, name, args = ''] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
+    const command = name && (await this.commands()).find((each) => each.name === name);
+    // With more words after it, an unknown name is more likely a path such as /tmp.
+    if (name && !command && !args) throw new Error(`There is no command /${name}. /help lists them.`);
+    const outcome = command ? await command.run(args, agent, signal) : undefined;
+    if (command && !(outcome && 'prompt' in outcome)) return outcome && 'page' in outcome ? outcome.page : undefined;
+
+    const input = await this.#prepare(draft, outcome && 'prompt' in outcome ? outcome : undefined, signal, earlier);
+    agent.post({ ...input, later: (agent.running && !draft.now) || undefined });
+    return undefined;
+  }
+
+  async #prepare(
+    { text, attachments = [] }: Draft,
+    expansion: { prompt: string; facts?: Facts } | undefined,
+    signal: AbortSignal,
+    earlier?: Input,
+  ): Promise<Input> {
+    const length = attachments.reduce((sum, each) => sum + ('text' in each ? each.text.length : 0), text.length);
+    if (!text.trim() && attachments.every(({ kind }) => kind === 'open')) throw new Error('The message is empty.');
+    if (length > MAX_MESSAGE_LENGTH) {
+      const limit = `The message has ${length} characters, and the limit is ${MAX_MESSAGE_LENGTH}.`;
+      throw new Error(`${limit} Save it as a file and name that.`);
+    }
+    const content: Content[] = earlier?.content.slice(0, earlier.shown?.attached ?? 0) ?? [];
+    const chips = [...(earlier?.shown?.chips ?? []), ...attachments.map(chipOf)];
+    const facts = [expansion?.facts];
+    for (const attachment of attachments) {
+      const attached = await attach(attachment, this.#suppliers, this.#agent, signal);
+      content.push(...attached.content);
+      facts.push(attached.facts);
+    }
+    let input: Input = {
+      from: 'person',
+      content: [...content, { type: 'text', text: expansion?.prompt ?? text }],
+      shown: { text, chips, attached: content.length || undefined },
+      facts: mergeFacts(facts),
+    };
+    for (const feature of this.#agent.features) input = (await feature.admit?.(input, this.#agent, signal)) ?? input;
+    signal.throwIfAborted();
+    return input;
+  }
+
+  #runCommand(command: string): void {
+    this.#agent.perform(async (agent, signal) => {
+      const { status, text } = await ownCall(agent, { name: 'Bash', input: { command }, asking: 'written' }, signal);
+      if (status !== 'done' && status !== 'failed') return;
+      const said = `<reins>The user ran a command.</reins>\n<command>${command}</command>\n<output>\n${text}\n</output>`;
+      agent.post({ from: 'reins', content: [{ type: 'text', text: said }], quiet: true });
+    });
+  }
+
+  #help(): SlashCommand {
+    const page = async () => {
+      const offered = (await this.commands()).filter(({ hidden }) => !hidden);
+      const items = offered
+        .toSorted((a, b) => a.name.localeCompare(b.name))
+        .map(({ name, hint, description }) => ({ label: `/${name} ${hint ?? ''}`.trim(), detail: description }));
+      return { title: 'Commands', sections: [{ items }] };
+    };
+    return { name: 'help', description: 'List the commands', run: () => ({ page }) };
+  }
+}
+
+/** Two attachments may each add to one fact, such as the files that the model has seen. */
+function mergeFacts(all: (Facts | undefined)[]): Facts | undefined {
+  const merged: Facts = {};
+  for (const [name, value] of all.flatMap((facts) => Object.entries(facts ?? {}))) {
+    merged[name] = name in merged ? { ...Object(merged[name]), ...Object(value) } : value;
+  }
+  return Object.keys(merged).length ? merged : undefined;
+}

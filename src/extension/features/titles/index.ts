@@ -1,0 +1,39 @@
+import type { Agent } from '../../core/agent';
+import type { Feature } from '../../core/feature';
+import { clip } from '../../core/text/clip';
+import system from './title.md';
+
+/** A message this short is a good title as it is. */
+const SHORT = 48;
+const MAX_QUOTE_LENGTH = 2000;
+
+/** Names a conversation after its first turn. Until then, and if that fails, its first message is its title. */
+export function titlesFeature(suggest: (id: string, title: string) => void): Feature {
+  const closed = new AbortController();
+
+  async function name(agent: Agent, text: string): Promise<void> {
+    const { model, store } = agent.conversation;
+    const small = model.smallModel(agent.choices.model);
+    // Without a small model, a title would cost a local server its cache.
+    if (small === agent.choices.model && !small.includes('haiku')) return;
+    const content = [{ type: 'text' as const, text: `<message>${clip(text, MAX_QUOTE_LENGTH)}</message>` }];
+    const request = { model: small, effort: 'low' as const, maxTokens: 500, system, tools: [] };
+    const reply = await agent.aside('title', { ...request, messages: [{ role: 'user', content }] }, closed.signal, {
+      optional: true,
+    });
+    const title = reply.content.find((block) => block.type === 'text')?.text.trim();
+    if (title && reply.stop === 'end_turn') suggest(store.id, agent.mask(title));
+  }
+
+  return {
+    afterTurn({ outcome, id }, agent) {
+      const { entries } = agent.conversation.log.all;
+      if (agent !== agent.conversation.lead || outcome !== 'done') return;
+      const first = entries.find((entry) => entry.type === 'input' && entry.input.shown);
+      if (first?.type !== 'input' || (first.input.shown?.text.length ?? 0) <= SHORT) return;
+      const firstEnd = entries.find((entry) => entry.id > first.id && entry.type === 'end' && entry.outcome === 'done');
+      if (firstEnd?.id === id) name(agent, first.input.shown?.text ?? '').catch(() => undefined);
+    },
+    dispose: () => closed.abort(),
+  };
+}
