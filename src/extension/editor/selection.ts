@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/entries';
 import type { Agent } from '../core/agent';
-import { MAX_MESSAGE_LENGTH } from '../core/conversation';
+import { MAX_MESSAGE_LENGTH } from '../../protocol/attachments';
 import { realPath, shortPath } from '../core/paths';
 
 const CONTEXT_LINES = 3;

@@ -46,7 +46,9 @@ export class Chat {
   get state(): ConversationState {
     const { lead, approvals } = this.#conversation;
     const { todos, pause } = this.#projection;
-    const queue = lead.inbox.waiting.flatMap(({ id, input }) => (input.shown ? { id, text: input.shown.text } : []));
+    const queue = lead.inbox.waiting.flatMap(({ id, input }) =>
+      input.shown ? { id, ...input.shown, later: Boolean(input.later) } : [],
+    );
     return { status: approvals.pending.length ? 'waiting' : lead.running ? 'working' : 'idle', pause, todos, queue };
   }
 

@@ -127,7 +127,7 @@ describe('a conversation that is too long', () => {
     await reins.run([{ ...done, usage: { input_tokens: 79_000 } }]);
     reins.api.play([summary(), done]);
     const text = Array.from({ length: 30_000 }, (_, row) => `row ${row}, 😀`).join('\n');
-    reins.conversation.send('Why so slow?', [{ path: reins.path('rows.csv'), startLine: 1, endLine: 30_000, text }]);
+    await reins.session.composer.submit({ text: 'Why so slow?', attachments: [{ kind: 'text', label: 'rows', text }] });
     expect(await reins.finish()).toMatchObject({ outcome: 'done' });
     expect(tokensIn(reins.api.requests.at(-1))).toBeLessThan(15_000);
     expect(reins.api.history()).toMatch(/THE-SUMMARY.*row 0,.*row 29999,.*Why so slow\?/);
@@ -189,7 +189,7 @@ describe('/compact', () => {
 
   test('says when there is nothing to compact', async () => {
     const reins = await harness();
-    expect(() => await reins.session.composer.submit({ text: '/compact')).toThrow('nothing to compact' });
+    await expect(reins.session.composer.submit({ text: '/compact' })).rejects.toThrow('nothing to compact');
   });
 });
 
