@@ -2,24 +2,38 @@ import { isUtf8 } from 'node:buffer';
 import type { TextFile } from '../../core/ports';
 
 const BOM = '\uFEFF';
+const CONTROL = /(?!\s)\p{Cc}/u;
+const SAMPLE_LINES = 500;
+/** What people's editors save. Given its whole list, the detector takes Spanish for a DOS or Korean code page. */
+const IN_USE = `utf-8 utf-16 utf-16-le utf-16-be utf-32 iso-8859-2 koi8-r cp866 cp874 cp932 cp949 euc-jp gb18030 big5
+  windows-1250 windows-1251 windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257`.split(/\s+/);
 
 /** Undefined for binary data. */
 export async function decode(bytes: Buffer): Promise<TextFile | undefined> {
   if (isUtf8(bytes) && !bytes.includes(0)) return withoutBom(bytes.toString(), 'utf-8');
-  const [{ detect }, iconv] = await Promise.all([import('jschardet'), import('iconv-lite')]);
-  const { encoding } = detect(bytes);
+  const [encoding, iconv] = await Promise.all([encodingOf(bytes), import('iconv-lite')]);
   if (!encoding) return undefined;
+  const text = iconv.decode(bytes, encoding, { stripBOM: false });
+  // Almost any bytes decode as UTF-16, so without a mark they must also look like text.
+  if (text.includes('\0') || (bytes.includes(0) && !text.startsWith(BOM) && CONTROL.test(text))) return undefined;
+  const file = withoutBom(text, encoding);
+  const faithful = bytes.equals(iconv.encode(text, encoding, { addBOM: false }));
+  return faithful ? file : { ...file, lossy: `some of its bytes are not valid in its encoding, ${encoding}` };
+}
+
+async function encodingOf(bytes: Buffer): Promise<string | undefined> {
+  // In source code the few lines that tell are drowned by the rest, or lie past what the detector reads.
+  const lines = bytes.includes(0) ? [] : bytes.toString('latin1').split('\n');
+  const sample = lines
+    .filter((line) => /[\x80-\xFF]/.test(line))
+    .slice(0, SAMPLE_LINES)
+    .join('\n');
+  // A few lone accents are no evidence, and this is by far the commonest encoding to have them.
+  if (sample && !/[\x80-\xFF]{2}|([\x80-\xFF][^\x80-\xFF]+){8}/.test(sample)) return 'windows-1252';
+  const { detect } = await import('jschardet');
+  const { encoding } = detect(sample ? `${sample}\n` : bytes, { detectEncodings: IN_USE });
   // The detector calls both byte orders "UTF-16", and iconv-lite would write that as little-endian.
-  const exact = encoding
-    .replace(/^UTF-(16|32)$/i, (name) => name + (bytes[0] === 0xff ? 'LE' : 'BE'))
-    .replace(/-SIG$/i, '');
-  if (!iconv.encodingExists(exact)) throw new Error(`its encoding, ${encoding}, is not supported`);
-  const text = iconv.decode(bytes, exact, { stripBOM: false });
-  // Almost any bytes decode as UTF-16, so only a mark makes zero bytes text.
-  if ((bytes.includes(0) && !text.startsWith(BOM)) || text.includes('\0')) return undefined;
-  const file = withoutBom(text, exact);
-  const faithful = bytes.equals(iconv.encode(text, exact, { addBOM: false }));
-  return faithful ? file : { ...file, lossy: `some of its bytes are not valid in its encoding, ${exact}` };
+  return encoding?.replace(/^UTF-(16|32)$/i, (name) => name + (bytes[0] === 0xff ? 'LE' : 'BE')).replace(/-SIG$/i, '');
 }
 
 function withoutBom(text: string, encoding: string): TextFile {

@@ -1,7 +1,8 @@
 import type { Feature } from '../../core/feature';
 import { editTool } from './edit';
 import { ChangeWatch, filesInHand } from './in-hand';
-import { type Renderer, readTool } from './read';
+import type { Renderer } from './quote';
+import { readTool } from './read';
 import { writeTool } from './write';
 
 export function filesFeature(render: Renderer): Feature {
@@ -9,6 +10,6 @@ export function filesFeature(render: Renderer): Feature {
   return {
     tools: [readTool(render), writeTool, editTool],
     beforeStep: (agent) => watch.tellChanges(agent),
-    restate: filesInHand,
+    restate: (agent) => filesInHand(render, agent),
   };
 }

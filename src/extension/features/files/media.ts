@@ -53,7 +53,8 @@ export function reserveMedia(content: Content[], agent: Agent): void {
   const logged = agent.fold(inContext);
   const ahead = promised.get(agent);
   const load = plus(ahead && ahead.step === step && ahead.load.bytes > logged.bytes ? ahead.load : logged, content);
-  if (load.bytes > BUDGET.bytes || load.items > BUDGET.items) {
+  const { bytes, items } = agent.inbox.waiting.reduce((sum, { input }) => plus(sum, input.content), load);
+  if (bytes > BUDGET.bytes || items > BUDGET.items) {
     throw new Error(
       'This would take the images and PDF pages in the conversation past 18 MB or 100 items. Take fewer pages, or extract the text with a command. /compact makes room.',
     );

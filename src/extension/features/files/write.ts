@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
-import { locate } from '../../core/paths';
 import { keepLineEnds } from '../../core/text/line-ends';
 import { defineTool } from '../../core/tool';
-import { knowledgeOf, markSeen } from './seen';
+import { knowledgeOf, markSeen } from '../../core/seen';
+import { locateFile } from './folder';
+import { withLineFeeds } from './replace';
 import description from './write.md';
 
 const REFUSALS = {
@@ -16,13 +17,14 @@ export const writeTool = defineTool({
   edits: () => true,
   input: z.object({ file_path: z.string(), content: z.string() }),
   plan({ file_path, content }, agent) {
-    const place = locate(file_path, agent.roots[0]);
+    const place = locateFile(file_path, agent);
     const { path } = place;
     function apply(current: string | null, saved: string | null): string {
       const knowledge = saved ? knowledgeOf(agent, path, saved) : 'current';
       if (knowledge !== 'current') throw new Error(`${path} ${REFUSALS[knowledge]}`);
       // Read shows no line ends, so the model chooses them only by writing CRLF itself.
-      return current && !content.includes('\r\n') ? keepLineEnds(current, content) : content;
+      if (!current || content.includes('\r\n')) return content;
+      return withLineFeeds(current) === current ? keepLineEnds(current, content) : content.replaceAll('\n', '\r');
     }
     return { effects: [{ kind: 'write', ...place }], changes: [{ path, apply }], facts: markSeen };
   },

@@ -1,10 +1,11 @@
 import { structuredPatch } from 'diff';
-import type { Facts } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { type Fold, defineFact } from '../../core/log';
+import { hashOf, lastSeen } from '../../core/seen';
+import type { Outcome } from '../../core/tool';
 import { toLf } from '../../core/text/line-ends';
 import { clearedCalls } from '../../core/transcript';
-import { hashOf } from './seen';
+import type { Quote } from './quote';
 
 const MAX_REMEMBERED_LENGTH = 4_000_000;
 /** A larger difference is harder to use than the file itself. */
@@ -28,15 +29,21 @@ export class Rereads {
   readonly #texts = new Map<string, string>();
   #length = 0;
 
-  /** `shorter` is the answer to give in place of `text`, if there is one. */
-  compare(agent: Agent, key: string, text: string, whole: boolean): { facts: Facts; shorter?: string } {
+  shorten({ shown, ...outcome }: Quote, path: string, agent: Agent): Outcome {
+    if (!shown) return outcome;
+    const { text, range, version } = shown;
+    const key = range ? `${path}:${range}` : path;
     const hash = hashOf(text);
     const known = agent.fold(held).get(key);
-    const earlier = whole && known ? this.#texts.get(known) : undefined;
-    if (whole) this.#remember(hash, text);
-    const facts = heldFact.with({ [key]: hash });
-    if (known === hash) return { facts, shorter: 'Unchanged since you last read it.' };
-    return { facts, shorter: earlier && difference(earlier, text) };
+    const earlier = !range && known ? this.#texts.get(known) : undefined;
+    if (!range) this.#remember(hash, text);
+    const facts = { ...outcome.facts, ...heldFact.with({ [key]: hash }) };
+    const shorter = known === hash ? unchanged(version, path, agent) : earlier && difference(earlier, text);
+    return {
+      ...outcome,
+      facts,
+      content: shorter && shorter.length < outcome.content.length ? shorter : outcome.content,
+    };
   }
 
   #remember(hash: string, text: string): void {
@@ -48,6 +55,13 @@ export class Rereads {
       this.#length -= length;
     }
   }
+}
+
+/** A model that has edited the file since must not take this to mean that its edit still stands. */
+function unchanged(version: string, path: string, agent: Agent): string {
+  return version === lastSeen(agent, path)
+    ? 'Unchanged since you last read it.'
+    : 'These lines are exactly as when you last read them: no later edit is in them.';
 }
 
 function difference(before: string, after: string): string | undefined {
