@@ -18,7 +18,7 @@ import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
 import type { Files } from '../core/ports';
 import { type FileReview, changesFeature } from '../features/changes';
-import { checkpointsFeature } from '../features/checkpoints';
+import { type Recorder, checkpointsFeature } from '../features/checkpoints';
 import { gitFeature } from '../features/git';
 import type { Host } from '../host';
 
@@ -53,7 +53,7 @@ export interface Undo {
   files: Files;
   changes: Changes;
   checkpoints: Checkpoints;
-  /** The editor calls these before and after it saves a file, so that a save during a command stays the person's. */
+  /** The editor calls these before and after it writes a file or folder, so that a save during a command stays the person's. */
   saving(path: string): Promise<void>;
   saved(path: string): Promise<void>;
   /** What the latest turn changed, by edit or command, whether or not it was reviewed first. */
@@ -63,11 +63,14 @@ export interface Undo {
   workingDiff(root: string, signal: AbortSignal): Promise<string>;
 }
 
+const recorders = new Set<Recorder>();
+
 export function composeUndo(host: Host, policy: CommandPolicy): Undo {
   const { feature, files, history, restorer, saving, saved, ...checkpoints } = checkpointsFeature({
     files: host.files,
     policy,
     decode,
+    recorders,
     snapshotsFor: (conversation) => openSnapshots(host.home, host.roots, conversation),
     newStore: () => openStore(projectFolder(host.home, host.roots[0])),
   });

@@ -87,6 +87,10 @@ export type Action = Pick<ChangeRecord, 'by' | 'message' | 'reviews' | 'entry'>;
 
 /** What review needs of checkpoints. */
 export interface FileHistory {
+  /** A command may have changed files in ways that the log does not have yet. */
+  readonly commandRuns: boolean;
+  /** Tells the lead, and each other agent that is at work. */
+  tell(text: string): void;
   /** Runs `work` with these paths up to date in the log, and no other scan or write under way. */
   exclusively<T>(paths: string[], work: () => Promise<T>): Promise<T>;
   /** The file as the person sees it: its unsaved buffer if there is one. */

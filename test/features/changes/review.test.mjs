@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import { compose } from '../../../src/extension/compose.ts';
+import { Agent } from '../../../src/extension/core/agent.ts';
 import { applyHunks } from '../../../src/extension/core/text/hunks.ts';
+import { scopeNow } from '../../../src/extension/features/changes/scope-now.ts';
 import { bash, edit, editorFiles, numbered, treeOf, undoing, write } from '../checkpoints/support.mjs';
 
 const ALL = { kind: 'all' };
@@ -127,7 +130,7 @@ test("the person's typing between commands and in the same file is theirs, and t
   expect(await reins.bar()).toEqual(['a.txt changed +2 -2']);
   await reins.turn();
   await reins.turn();
-  expect(reins.api.history().match(/another program[^<]*a\.txt/g)).toHaveLength(1);
+  expect(reins.api.history().match(/another program[^<]*a\.txt/g)).toHaveLength(2);
   await reins.changes.undo(ALL);
   expect([reins.text('a.txt'), reins.text('notes/mine.txt')]).toEqual([`top\n${swap(text, [3, 'mine'])}`, 'mine\n']);
 });
@@ -167,4 +170,84 @@ test.each(['reload', 'stop'])("a command's changes are the agent's after a %s in
   if (how === 'stop') reins.conversation.lead.stop();
   else await reins.reload();
   await expect.poll(() => reins.bar()).toEqual(['a.txt changed +1 -1', 'b.txt deleted +0 -1']);
+});
+
+test("the model is not told that its own command's changes were made by hand", async () => {
+  const reins = await undoing({ files: { 'a.txt': 'a\n' } });
+  await reins.run([...[1, 2, 3].map((line) => ({ calls: [bash(`echo ${line} >> a.txt`)] })), { say: 'Done.' }]);
+  await reins.turn();
+  expect(reins.api.history()).not.toContain('another program');
+});
+
+test("a folder that the person renames while a command runs is not the agent's change", async () => {
+  const reins = await undoing({ files: { 'old/a.txt': 'a\n' } });
+  const release = await midCommand(reins, 'echo x > x.txt');
+  const paths = ['old', 'new'].map(reins.path);
+  await Promise.all(paths.map(reins.session.undo.saving));
+  fs.renameSync(...paths);
+  await Promise.all(paths.map(reins.session.undo.saved));
+  await release();
+  expect(await reins.bar()).toEqual(['x.txt created +1 -0']);
+});
+
+test("another conversation's edit and Undo are not blamed on a command that runs meanwhile", async () => {
+  const reins = await undoing({ files: { 'a.txt': 'a\n', 'b.txt': 'b\n' } });
+  const other = compose(reins.host);
+  async function inOther(call) {
+    reins.api.play([{ calls: [call] }, { say: 'Done.' }]);
+    other.conversation.send('Something else.');
+    await other.conversation.lead.idle();
+  }
+  await inOther(edit('a.txt', 'a', 'x'));
+  const release = await midCommand(reins, 'echo own > own.txt');
+  await other.undo.changes.undo(ALL);
+  await inOther(edit('b.txt', 'b', 'y'));
+  await other.conversation.close();
+  reins.api.play([{ say: 'Done.' }]);
+  await release();
+  expect([await reins.bar(), reins.text('a.txt'), reins.text('b.txt')]).toEqual([
+    ['own.txt created +1 -0'],
+    'a\n',
+    'y\n',
+  ]);
+});
+
+test("another agent's changes are in the review, it hears of an Undo, and a restore stops it", async () => {
+  const reins = await undoing({ files: { 'a.txt': 'a\n' } });
+  const message = await reins.turn();
+  const { conversation } = reins;
+  const helper = new Agent(conversation, 'helper', conversation.lead.roots, conversation.lead.features);
+  let release;
+  const hold = new Promise((resolve) => (release = resolve));
+  reins.api.play([
+    { calls: [edit('a.txt', 'a', 'b'), bash('echo c > c.txt')] },
+    { calls: [bash('echo d > d.txt')], hold },
+    { calls: [bash('echo e > e.txt; sleep 60')] },
+  ]);
+  helper.tell('Do your part.', { quiet: false });
+  await expect.poll(() => reins.bar()).toEqual(['a.txt changed +1 -1', 'c.txt created +1 -0']);
+  expect((await reins.changes.list()).map(({ turns }) => turns)).toEqual([[message], [message]]);
+  await reins.changes.undo({ kind: 'file', path: reins.path('c.txt') });
+  release();
+  await expect.poll(() => reins.text('e.txt')).toBe('e\n');
+  expect(reins.api.history()).toMatch(/The user undid[^<]*c\.txt/);
+  await reins.restore(message);
+  expect([helper.running, fs.readdirSync(reins.root), reins.text('a.txt')]).toEqual([false, ['a.txt'], 'a\n']);
+});
+
+test('a click on an outdated review carries over only where it covers nothing unseen', async () => {
+  const text = numbered(12);
+  const reins = await undoing({ files: { 'a.txt': text } });
+  const review = () => reins.changes.review(reins.path('a.txt'));
+  await reins.turn(edit('a.txt', 'line 5\n', 'five\n'), edit('a.txt', 'line 8\n', 'eight\n'));
+  const shown = await review();
+  await reins.turn(edit('a.txt', 'line 2\n', 'two\n'), edit('a.txt', 'eight', 'EIGHT'));
+  const click = async (hunk) => (await reins.changes.undo(scopeNow(shown, await review(), hunk))).refused.length;
+  expect([await click(), await click(1), await click(0), await click(0)]).toEqual([1, 1, 0, 1]);
+  expect(reins.text('a.txt')).toBe(swap(text, [2, 'two'], [8, 'EIGHT']));
+
+  const both = await review();
+  await reins.changes.keep(scopeNow(both, both, 0));
+  await reins.changes.undo(scopeNow(both, await review()));
+  expect(reins.text('a.txt')).toBe(swap(text, [2, 'two']));
 });

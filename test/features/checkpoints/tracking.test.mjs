@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { LIMITS } from '../../../src/extension/adapters/checkpoints/disk.ts';
 import { openSnapshots } from '../../../src/extension/adapters/checkpoints/index.ts';
 import { scratch } from '../../support/scratch.mjs';
 import { bash, edit, treeOf, undoing } from './support.mjs';
@@ -124,4 +125,45 @@ test.each([
   )?.[0];
   expect(said).toBe(warning);
   expect(decision.verdict === 'deny' || !warning).toBe(true);
+});
+
+test('past the size cap, what is left out is listed, and a restore leaves it alone', async () => {
+  const { rootBytes } = LIMITS;
+  LIMITS.rootBytes = 150;
+  onTestFinished(() => void (LIMITS.rootBytes = rootBytes));
+  const reins = await undoing({ files: { 'a.txt': 'a'.repeat(100), 'deep/b.txt': 'b'.repeat(100) } });
+  const message = await reins.turn(bash('seq 99 > deep/results; echo x > a.txt; seq 99 >> deep/b.txt'));
+  const { skipped } = await reins.checkpoints.status();
+  expect(skipped.map((each) => `${reins.names([each])} ${each.reason}`).toSorted()).toEqual([
+    'deep/b.txt limit',
+    'deep/results limit',
+  ]);
+  const { done, refused } = await reins.restore(message);
+  expect([reins.names(done), reins.names(refused)]).toEqual([['a.txt'], ['deep/b.txt', 'deep/results']]);
+  expect(reins.text('deep/results')).toContain('99');
+});
+
+test('a snapshot that is cut off, and a restore, leave a submodule, the stash and every .git entry untouched', async () => {
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`many/${index}`, `${index}`]));
+  const reins = await undoing({ files: { ...files, 'a.txt': 'a\n', 'sub/s.txt': 's\n' } });
+  for (const args of [['init', '-q'], ['add', '.'], ['commit', '-qm', 'Sub']]) reins.git('-C', 'sub', ...args);
+  reins.git('init', '-q');
+  reins.git('submodule', '-q', 'add', './sub', 'sub');
+  reins.git('submodule', '-q', 'absorbgitdirs');
+  reins.commitAll();
+  reins.put('a.txt', 'stashed\n');
+  reins.git('stash', '-q');
+  // A rename there and back would show in the change time.
+  const entries = ['.git', 'sub/.git', ...Object.keys(treeOf(reins.path('.git'), '.git/'))];
+  const times = () => entries.map((name) => `${name} ${fs.lstatSync(reins.path(name), { bigint: true }).ctimeNs}`);
+  const before = times();
+
+  const cut = openSnapshots(reins.host.home, [reins.root], 'cut');
+  await cut.open([]);
+  const scanning = cut.scan(() => undefined);
+  setImmediate(() => cut.close());
+  await expect(scanning).rejects.toThrow(/abort/i);
+  await reins.restore(await reins.turn(bash('echo x > a.txt; rm -r sub/s.txt many')));
+  expect(['a.txt', 'sub/s.txt', 'many/299'].map(reins.text)).toEqual(['a\n', 's\n', '299']);
+  expect(times()).toEqual(before);
 });

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { ChangeScope } from '../../../protocol/undo';
 import type { FileReview } from '../../features/changes';
 import { scopeNow } from '../../features/changes/scope-now';
 import type { InlineReview } from '../review/inline-review';
@@ -61,7 +60,7 @@ export class FileReviews {
   }
 
   #set(watched: Watched, review: FileReview): string {
-    const { path, hunks, status } = review;
+    const { path, hunks } = review;
     const key = `${watched.id}:${path}`;
     this.#open.set(key, { watched, review });
     this.#inline.set({
@@ -69,7 +68,7 @@ export class FileReviews {
       kind: 'changes',
       path,
       title: labelOf(path),
-      before: hunks.length ? (review.baseline ?? '') : withoutLines(review, status),
+      before: hunks.length ? (review.baseline ?? '') : withoutLines(review),
       hunks,
       verdicts: {},
       decide: (keep, hunk) => {
@@ -81,10 +80,20 @@ export class FileReviews {
     return key;
   }
 
+  async #showNext(watched: Watched, settled: string): Promise<void> {
+    const paths = watched.state.changes.map(({ path }) => path);
+    const at = paths.indexOf(settled);
+    for (const path of [...paths.slice(at + 1), ...paths.slice(0, Math.max(at, 0))]) {
+      if (await this.show(watched, path)) return;
+    }
+  }
+
   async #decide(watched: Watched, shown: FileReview, keep: boolean, hunk?: number): Promise<void> {
     const { changes } = watched.session.undo;
-    const scope: ChangeScope = scopeNow(shown, await changes.review(shown.path), hunk);
+    const scope = scopeNow(shown, await changes.review(shown.path), hunk);
     reportRefusals(await (keep ? changes.keep(scope) : changes.undo(scope)));
+    // It opens before the settled one closes, so that the editor group stays.
+    if (!(await changes.review(shown.path))) await this.#showNext(watched, shown.path);
     await watched.refresh();
   }
 }
@@ -93,7 +102,7 @@ function hasTab(key: string): boolean {
   return tabsWhere(({ scheme, query }) => scheme === REVIEW_SCHEME && query === key).length > 0;
 }
 
-function withoutLines({ binary }: FileReview, status: FileReview['status']): string {
+function withoutLines({ binary, status }: FileReview): string {
   if (binary) return `This binary file or link was ${status}.`;
   return status === 'changed' ? 'Only its permissions or its encoding changed.' : `This empty file was ${status}.`;
 }

@@ -1,22 +1,39 @@
 import type { Agent } from '../../core/agent';
 import { type Fold, defineFact } from '../../core/log';
 import { listPaths } from '../../core/path-list';
-import { type FileHistory, type Version, asFile, blobOf, changeFact } from '../../core/snapshots';
+import { type FileHistory, type Version, asFile, blobOf, changeFact, modeOf } from '../../core/snapshots';
 
 /** Each costs a look at the disk before every request. */
 const MAX_FOLLOWED = 100;
 
-const noticedFact = defineFact<string[]>('changedByHand');
+/** A file as Reins left it, and as it was last found. */
+interface Gap {
+  left: Version;
+  found: Version;
+}
 
-/** The files that Reins wrote last, as it left them, until the model has heard that they changed. */
-const leftAs: Fold<Map<string, Version>> = {
+/** By path, the version that was said to have changed. */
+const noticedFact = defineFact<Record<string, Version>>('changedByHand');
+
+/** The files that Reins wrote last, until the model has heard that they changed. `earlier`: before that write. */
+const followed: Fold<Map<string, Gap & { earlier?: Gap }>> = {
   initial: () => new Map(),
   reduce(state, entry) {
-    for (const path of noticedFact.of(entry) ?? []) state.delete(path);
-    const record = changeFact.of(entry);
-    for (const { path, after } of record && record.by !== 'outside' ? record.deltas.slice(-MAX_FOLLOWED) : []) {
+    for (const [path, left] of Object.entries(noticedFact.of(entry) ?? {})) {
+      const file = state.get(path);
+      if (file?.left === left) state.delete(path);
+      else if (file) file.earlier = undefined;
+    }
+    const { by, deltas = [] } = changeFact.of(entry) ?? {};
+    for (const { path, after } of by === 'outside' ? deltas : deltas.slice(-MAX_FOLLOWED)) {
+      const file = state.get(path);
+      if (by === 'outside') {
+        if (file) file.found = asFile(after);
+        continue;
+      }
+      const earlier = file && file.left !== file.found ? { left: file.left, found: file.found } : file?.earlier;
       state.delete(path);
-      if (blobOf(asFile(after))) state.set(path, after);
+      if (blobOf(after)) state.set(path, { left: after, found: after, earlier });
       if (state.size > MAX_FOLLOWED) state.delete(state.keys().next().value as string);
     }
     return state;
@@ -24,15 +41,19 @@ const leftAs: Fold<Map<string, Version>> = {
 };
 
 export async function tellChangesByHand(agent: Agent, history: FileHistory): Promise<void> {
-  const changed: string[] = [];
-  for (const [path, version] of agent.fold(leftAs)) {
+  const changed: Record<string, Version> = {};
+  // Gathered at once, since a scan may end during the reads.
+  const gaps = [...agent.fold(followed)].flatMap(([path, { left, found, earlier }]) => {
     const present = history.present(path);
-    if (present === version) continue;
-    const both = Promise.all([history.content(path, version), history.content(path, present)]);
-    const [then, now] = await both.catch(() => []);
-    if (then?.text === undefined || then.text !== now?.text) changed.push(path);
+    const latest = { left, found: history.commandRuns && modeOf(present) !== 'buffer' ? found : present };
+    return [earlier, latest].flatMap((gap) => (gap && gap.left !== gap.found ? { path, ...gap } : []));
+  });
+  for (const { path, left, found } of gaps) {
+    const [then, now] = await Promise.all([history.content(path, left), history.content(path, found)]).catch(() => []);
+    if (then?.text === undefined || then.text !== now?.text) changed[path] = left;
   }
-  if (!changed.length) return;
-  const text = `Changed by the user or another program since you changed them: ${listPaths(changed, agent)}. Keep those changes.`;
+  const paths = Object.keys(changed);
+  if (!paths.length) return;
+  const text = `Changed by the user or another program since you changed them: ${listPaths(paths, agent)}. Keep those changes.`;
   agent.tell(text, { facts: noticedFact.with(changed) });
 }

@@ -74,7 +74,7 @@ export function changesFeature(historyOf: () => FileHistory) {
     });
     if (verdict === 'undo' && report.done.length) {
       const which = scope.kind === 'turn' ? "one turn's changes" : `your unreviewed changes${place}`;
-      agent.tell(`The user undid ${which} in ${listPaths(report.done, agent)}. Do not make them again unless asked.`);
+      history.tell(`The user undid ${which} in ${listPaths(report.done, agent)}. Do not make them again unless asked.`);
     }
     return report;
   }

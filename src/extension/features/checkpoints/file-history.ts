@@ -23,16 +23,24 @@ const isBuffer = (version: Version) => modeOf(version) === 'buffer';
 
 /** Reads versions, and makes each write that Reins itself makes, so that it is logged exactly. */
 export class History implements FileHistory {
-  /** The file that is being written. The editor's save of it is not the person's. */
-  writing: string | undefined;
   readonly #recorder: Recorder;
   readonly #files: Files;
   readonly #decode: Decode;
+  readonly #recorders: Set<Recorder>;
 
-  constructor(recorder: Recorder, files: Files, decode: Decode) {
+  constructor(recorder: Recorder, files: Files, decode: Decode, recorders: Set<Recorder>) {
+    this.#recorders = recorders;
     this.#recorder = recorder;
     this.#files = files;
     this.#decode = decode;
+  }
+
+  get commandRuns(): boolean {
+    return this.#recorder.commandRuns;
+  }
+
+  tell(text: string): void {
+    for (const agent of this.#recorder.agents) agent.tell(text);
   }
 
   exclusively<T>(paths: string[], work: () => Promise<T>): Promise<T> {
@@ -81,7 +89,7 @@ export class History implements FileHistory {
       // The wait for a turn is long enough for an Undo, or for typing.
       if ((await this.#files.read(path))?.text !== over?.text)
         throw new Error(`${path} has just changed. Read it again.`);
-      await this.#writeText(path, text, over, recording ? deltas : undefined);
+      await this.#announced([path], () => this.#writeText(path, text, over, recording ? deltas : undefined));
     };
     let reached = false;
     try {
@@ -118,10 +126,12 @@ export class History implements FileHistory {
     const { remove, make } = folderSteps(folders);
     // A folder that the person has put something in stays.
     const putFolder = (path: string, version: Version) => snapshots.put(path, version, null).catch(() => undefined);
-    await attempt(targets.filter(isRemoval));
-    for (const path of remove) if (snapshots.peek(path) === FOLDER) await putFolder(path, null);
-    await attempt(targets.filter((target) => !isRemoval(target)));
-    for (const path of make) await putFolder(path, FOLDER);
+    await this.#announced(paths, async () => {
+      await attempt(targets.filter(isRemoval));
+      for (const path of remove) if (snapshots.peek(path) === FOLDER) await putFolder(path, null);
+      await attempt(targets.filter((target) => !isRemoval(target)));
+      for (const path of make) await putFolder(path, FOLDER);
+    });
 
     const found: Delta[] = [];
     await recorder.look([...paths, ...remove, ...make], false, (some) => some.forEach((delta) => found.push(delta)));
@@ -135,6 +145,18 @@ export class History implements FileHistory {
       done: [...new Set([...paths, ...reviews.map(([path]) => path)])].filter((path) => !refused.has(path)),
       refused: [...refused].map(([path, reason]) => ({ path, reason })),
     };
+  }
+
+  /** A command in another conversation would be blamed for the write. To wait for its scan could deadlock. */
+  async #announced(paths: string[], write: () => Promise<void>): Promise<void> {
+    const others = [...this.#recorders].filter((other) => other !== this.#recorder);
+    for (const other of others) other.foreignWriting(paths);
+    try {
+      await write();
+    } finally {
+      // A look that fails leaves a scan due, whose failure that conversation reports.
+      for (const other of others) other.foreignWritten(paths).catch(() => undefined);
+    }
   }
 
   async #write({ path, from, to }: Target, deltas: Delta[]): Promise<void> {
@@ -162,12 +184,7 @@ export class History implements FileHistory {
     const keep = async (some: string) => `buffer:${await this.save(path, some)}`;
     const delta = deltas && over?.unsaved && { path, before: await keep(over.text), after: await keep(text) };
     if (delta && this.present(path) !== delta.before) throw new Error(`${path} has just changed.`);
-    this.writing = path;
-    try {
-      await this.#files.write(path, text, over);
-    } finally {
-      this.writing = undefined;
-    }
+    await this.#files.write(path, text, over);
     if (delta) deltas.push(delta);
   }
 }

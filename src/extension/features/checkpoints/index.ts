@@ -12,12 +12,16 @@ import { forkEntries } from './fork';
 import { Recorder } from './recorder';
 import { Restorer, checkpointsOf, messageEntry, textOf } from './restore';
 
+export type { Recorder };
+
 export interface Collaborators {
   files: Files;
   policy: CommandPolicy;
   decode: Decode;
   snapshotsFor: (conversation: string) => Snapshots;
   newStore: () => ConversationStore;
+  /** Shared by the conversations that are open in this process. */
+  recorders: Set<Recorder>;
 }
 
 const WAIT_WORTH_SHOWING_MS = 400;
@@ -28,13 +32,15 @@ const WHY: Record<Skipped['reason'], string> = {
   unreadable: 'is unreadable',
 };
 
-export function checkpointsFeature({ files, policy, decode, snapshotsFor, newStore }: Collaborators) {
+export function checkpointsFeature({ files, policy, decode, snapshotsFor, newStore, recorders }: Collaborators) {
   let recorder: Recorder;
   let history: History;
   let restorer: Restorer;
   /** Calls that the workspace was scanned for, and those of them that have started. */
   const prepared = new Set<string>();
   const running = new Set<string>();
+  /** The scan after the latest command. */
+  let catchingUp: Promise<void> | undefined;
 
   /** Each trouble is told once in a conversation. */
   function warn(error: unknown): void {
@@ -49,7 +55,8 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
   const feature: Feature = {
     opened(agent) {
       recorder = new Recorder(agent, snapshotsFor(agent.conversation.store.id));
-      history = new History(recorder, files, decode);
+      history = new History(recorder, files, decode, recorders);
+      recorders.add(recorder);
       restorer = new Restorer(recorder, history);
       agent.conversation.log.listen({
         entry(entry) {
@@ -60,6 +67,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       });
     },
     beforeStep(agent) {
+      recorder.enrol(agent);
       if (agent.inbox.waiting.some(({ input }) => input.from === 'person')) recorder.audit();
     },
     judge: (action, agent) => judgeLoss(action, agent, policy, recorder),
@@ -79,20 +87,24 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       clearTimeout(timer);
       if (shown) agent.show({ type: 'waiting' });
     },
-    async afterRun(outcome, { call }) {
-      if (running.delete(call.id)) await recorder.endCommand().catch(warn);
+    async afterRun(outcome, { call }, _agent, signal) {
+      // It goes on while the model thinks. The next side effect queues behind it.
+      if (running.delete(call.id)) catchingUp = recorder.endCommand().catch(warn);
+      if (signal.aborted) await catchingUp;
       return outcome;
     },
-    dispose: () => recorder.close(),
+    beforeStop: () => catchingUp,
+    dispose() {
+      recorders.delete(recorder);
+      return recorder.close();
+    },
   };
 
   /** Only a save during a command could be mistaken for the agent's. */
-  async function noteSave(path: string, saved: boolean): Promise<void> {
-    if (!recorder.commandRuns || history.writing === path) return;
-    if (saved) recorder.saving.add(path);
+  async function saving(path: string): Promise<void> {
+    if (!recorder.commandRuns) return;
     await recorder.inTurn(() => recorder.look([path], false)).catch(warn);
-    if (saved) recorder.saving.delete(path);
-    else recorder.saving.add(path);
+    recorder.foreignWriting([path]);
   }
 
   return {
@@ -106,8 +118,8 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
     history: () => history,
     restorer: () => restorer,
     list: () => checkpointsOf(recorder.agent),
-    saving: (path: string) => noteSave(path, false),
-    saved: (path: string) => noteSave(path, true),
+    saving,
+    saved: (path: string) => recorder.foreignWritten([path]).catch(warn),
     async fork(message?: number): Promise<{ id: string; text: string }> {
       const { agent, snapshots } = recorder;
       const text = message === undefined ? '' : textOf(messageEntry(agent, message));

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Fold } from '../../core/log';
@@ -10,16 +11,17 @@ const PULSE_MS = 250;
 interface Activity {
   /** The person's latest message. */
   message?: number;
-  /** The latest call with a side effect. `cut`: it has no result, or was stopped. */
-  call?: { id: string; asOf: number; message?: number; cut: boolean };
+  /** The latest call with a side effect. `cut`: its turn did not finish, so its scan may not have either. */
+  call?: { agent: string; asOf: number; message?: number; cut: boolean };
 }
 
 const activity: Fold<Activity> = {
   initial: () => ({}),
   reduce(state, entry) {
     if (entry.type === 'input' && entry.input.from === 'person') state.message = entry.id;
-    if (entry.type === 'started') state.call = { id: entry.call, asOf: entry.id, message: state.message, cut: true };
-    if (entry.type === 'result' && entry.call === state.call?.id) state.call.cut = entry.status === 'cancelled';
+    if (entry.type === 'started')
+      state.call = { agent: entry.agent, asOf: entry.id, message: state.message, cut: true };
+    if (entry.type === 'end' && entry.agent === state.call?.agent && entry.outcome === 'done') state.call.cut = false;
     return state;
   },
 };
@@ -28,10 +30,11 @@ const activity: Fold<Activity> = {
 export class Recorder {
   readonly agent: Agent;
   readonly snapshots: Snapshots;
+  readonly #agents = new Set<Agent>();
   /** Why there are no checkpoints. */
   off: string | undefined;
-  /** Files that the editor is saving. */
-  readonly saving = new Set<string>();
+  /** Files and folders that the editor or another conversation is writing. */
+  readonly #foreign = new Set<string>();
   #queue: Promise<unknown> = Promise.resolve();
   #opened: Promise<void> | undefined;
   /** A thorough scan is due, which is to count as made at this entry. */
@@ -57,8 +60,18 @@ export class Recorder {
     return this.#commands > 0;
   }
 
+  /** The lead, and each other agent that is at work. */
+  get agents(): Agent[] {
+    for (const each of this.#agents) if (!each.running) this.#agents.delete(each);
+    return [...new Set([this.agent, ...this.#agents])];
+  }
+
   get #now(): number {
     return this.agent.conversation.log.all.entries.at(-1)?.id ?? 0;
+  }
+
+  enrol(agent: Agent): void {
+    this.#agents.add(agent);
   }
 
   /** Looks at every file soon, or before any other work. It finds what no watcher reports, such as mapped writes. */
@@ -107,8 +120,22 @@ export class Recorder {
     return this.inTurn(() => this.scan()).finally(() => {
       if (--this.#commands) return;
       clearInterval(this.#pulse);
-      this.saving.clear();
+      this.#foreign.clear();
     });
+  }
+
+  /** What changes at these paths from now on is no command's, until `foreignWritten`. */
+  foreignWriting(paths: string[]): void {
+    if (this.commandRuns) for (const path of paths) this.#foreign.add(path);
+  }
+
+  async foreignWritten(paths: string[]): Promise<void> {
+    this.foreignWriting(paths);
+    try {
+      if (this.commandRuns) await this.inTurn(() => this.look(paths, false));
+    } finally {
+      for (const path of paths) this.#foreign.delete(path);
+    }
   }
 
   log(record: Omit<ChangeRecord, 'asOf'> & { asOf?: number }): void {
@@ -146,10 +173,16 @@ export class Recorder {
     }
   }
 
+  #isForeign(path: string): boolean {
+    return (
+      this.#foreign.size > 0 && (this.#foreign.has(path) || (dirname(path) !== path && this.#isForeign(dirname(path))))
+    );
+  }
+
   #logFound(deltas: Delta[], asOf?: number): void {
     const { call } = this.agent.conversation.log.all.fold(activity);
     const isCommands = ({ path }: Delta) =>
-      this.commandRuns ? !this.saving.has(path) : this.snapshots.predatesPulse(path, this.#cut);
+      this.commandRuns ? !this.#isForeign(path) : this.snapshots.predatesPulse(path, this.#cut);
     const commands = new Set(call ? deltas.filter(isCommands) : []);
     this.log({ by: 'agent', deltas: [...commands], asOf: call?.asOf, message: call?.message });
     this.log({ by: 'outside', deltas: deltas.filter((delta) => !commands.has(delta)), asOf });

@@ -108,7 +108,7 @@ export class Restorer {
     if (rewinds) await this.#rewind(action.entry ?? null);
     for (const { id } of rewinds ? agent.inbox.waiting : []) if (id > action.id) agent.inbox.withdraw(id);
     if (!rewinds && action.deltas.length && report.done.length) {
-      agent.tell(`The user took back their ${action.by} of ${listPaths(report.done, agent)}.`);
+      this.#history.tell(`The user took back their ${action.by} of ${listPaths(report.done, agent)}.`);
     }
     return report;
   }
@@ -136,8 +136,9 @@ export class Restorer {
   }
 
   async #halt(): Promise<void> {
-    this.#agent.stop();
-    await this.#agent.idle();
+    const { agents } = this.#recorder;
+    for (const agent of agents) agent.stop();
+    await Promise.all(agents.map((agent) => agent.idle()));
   }
 
   async #rewind(parent: number | null): Promise<void> {

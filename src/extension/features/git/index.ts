@@ -26,8 +26,9 @@ const told: Fold<string | undefined> = {
 /** Tells the model the branch and status of each root, at each of the person's messages where they have changed. */
 export function gitFeature(repositories: Repositories) {
   let lead: Agent;
-  let asking: AbortController | undefined;
-  let ready: string | undefined;
+  const closing = new AbortController();
+  /** Each agent's latest question to git, and the answer until it is told. */
+  const questions = new WeakMap<Agent, { asking: AbortController; ready?: string }>();
 
   function branches(agent: Agent): { root: string; line: (branch: string) => string; branch: string }[] {
     return agent.roots.flatMap((root) => {
@@ -54,30 +55,34 @@ export function gitFeature(repositories: Repositories) {
   }
 
   async function ask(agent: Agent): Promise<void> {
-    asking?.abort();
-    const { signal } = (asking = new AbortController());
-    ready = undefined;
+    questions.get(agent)?.asking.abort();
+    const asking = new AbortController();
+    questions.set(agent, { asking });
+    const signal = AbortSignal.any([asking.signal, closing.signal]);
     if (!agent.conversation.attended) await sleep(HEADLESS_DELAY_MS, undefined, { signal });
     const text = await describe(agent, AbortSignal.any([signal, AbortSignal.timeout(STATUS_TIMEOUT_MS)]));
-    if (!signal.aborted) ready = text;
+    if (!signal.aborted) questions.set(agent, { asking, ready: text });
   }
 
   const feature: Feature = {
     opened: (agent) => void (lead = agent),
     async beforeStep(agent) {
       const known = agent.fold(told);
-      const isDue = agent.inbox.waiting.some(({ input }) => input.from === 'person') || (asking && known === undefined);
+      const isDue =
+        agent.inbox.waiting.some(({ input }) => input.from === 'person') ||
+        (questions.has(lead) && known === undefined);
       const found = isDue ? branches(agent) : [];
       if (found.length) {
         const asked = ask(agent).catch(() => undefined);
         if (agent.conversation.attended) await Promise.race([asked, sleep(ATTENDED_WAIT_MS)]);
       }
       const isNews = found.some(({ branch, line }) => !known?.includes(line(branch)));
-      const text = ready ?? (isNews ? found.map(({ branch, line }) => line(branch)).join('\n') : undefined);
-      ready = undefined;
+      const question = questions.get(agent);
+      const text = question?.ready ?? (isNews ? found.map(({ branch, line }) => line(branch)).join('\n') : undefined);
+      if (question) question.ready = undefined;
       if (text && text !== known) agent.tell(text, { facts: toldFact.with(agent.mask(text)) });
     },
-    dispose: () => asking?.abort(),
+    dispose: () => closing.abort(),
   };
 
   return {
