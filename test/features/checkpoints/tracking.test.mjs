@@ -146,7 +146,12 @@ test('past the size cap, what is left out is listed, and a restore leaves it alo
 test('a snapshot that is cut off, and a restore, leave a submodule, the stash and every .git entry untouched', async () => {
   const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`many/${index}`, `${index}`]));
   const reins = await undoing({ files: { ...files, 'a.txt': 'a\n', 'sub/s.txt': 's\n' } });
-  for (const args of [['init', '-q'], ['add', '.'], ['commit', '-qm', 'Sub']]) reins.git('-C', 'sub', ...args);
+  for (const args of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-qm', 'Sub'],
+  ])
+    reins.git('-C', 'sub', ...args);
   reins.git('init', '-q');
   reins.git('submodule', '-q', 'add', './sub', 'sub');
   reins.git('submodule', '-q', 'absorbgitdirs');
