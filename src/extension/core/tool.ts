@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import type { Answer, Request } from '../../protocol/approvals';
 import type { Facts, ResultView } from '../../protocol/entries';
-import type { Content, ToolDefinition } from '../../protocol/wire';
+import type { Content, ToolCall, ToolDefinition } from '../../protocol/wire';
 import type { Agent } from './agent';
 
 z.config(english());
@@ -78,6 +78,10 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodMiniType<Input>;
+  /** The JSON Schema to show, where somebody else wrote it and checks it. */
+  schema?: Record<string, unknown>;
+  /** Though it is deferred, the model is given its whole definition unasked. */
+  announced?: boolean;
   /** Whether this input, not yet checked, leads to an edit plan. Consecutive edits are reviewed together. */
   edits?(input: unknown): boolean;
   /** Has no side effect. What it throws goes to the model as the call's error. */
@@ -89,9 +93,19 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool;
 }
 
-export function definitionOf({ name, description, input }: Tool): ToolDefinition {
-  const { $schema: _, ...input_schema } = z.toJSONSchema(input, { io: 'input' });
+export function definitionOf({ name, description, input, schema }: Tool): ToolDefinition {
+  const { $schema: _, ...input_schema } = schema ?? z.toJSONSchema(input, { io: 'input' });
   return { name, description: description.trim(), input_schema };
+}
+
+/** The tool through which the model calls a deferred one. */
+export const USE_TOOL = 'UseTool';
+
+/** A call as rules, hooks and the person see it: of the tool that it is for, however the model reached that. */
+export function realCall(call: ToolCall): ToolCall {
+  if (call.name !== USE_TOOL) return call;
+  const { name, input } = Object(call.input);
+  return typeof name === 'string' && name !== USE_TOOL ? { ...call, name, input: input ?? {} } : call;
 }
 
 export function parseInput(tool: Tool, input: unknown): unknown {

@@ -1,6 +1,7 @@
 import type { Entry, EntryOf } from '../../protocol/entries';
 import type { Block, Message, Reply, ToolCall } from '../../protocol/wire';
 import { type Fold, defineFact } from './log';
+import { realCall } from './tool';
 
 /** What the model has been sent, and what it is owed. */
 export interface Transcript {
@@ -41,7 +42,7 @@ export const transcript: Fold<Transcript> = {
       state.due = entry.reply.stop === 'pause_turn';
       state.lastReply = entry.reply;
       state.started.clear();
-      for (const block of content) if (block.type === 'tool_use') state.open.set(block.id, block);
+      for (const block of content) if (block.type === 'tool_use') state.open.set(block.id, realCall(block));
     }
     return state;
   },

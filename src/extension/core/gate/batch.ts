@@ -1,5 +1,6 @@
 import type { ToolCall } from '../../../protocol/wire';
 import type { Agent } from '../agent';
+import { realCall } from '../tool';
 import { transcript } from '../transcript';
 import { settleEdits } from './edits';
 import { judge } from './judge';
@@ -28,7 +29,8 @@ export class Batch {
   }
 
   /** Takes a call of a reply that is still streaming. */
-  offer(call: ToolCall): void {
+  offer(made: ToolCall): void {
+    const call = realCall(made);
     const signal = AbortSignal.any([this.#signal, (this.#abandoned ??= new AbortController()).signal]);
     this.#offers = this.#offers.then(async (allStarted) => {
       if (!allStarted || this.#isEdit(call)) return false;

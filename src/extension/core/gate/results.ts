@@ -4,7 +4,7 @@ import type { ToolCall } from '../../../protocol/wire';
 import type { Agent } from '../agent';
 import { messageOf, unlessStopped } from '../errors';
 import type { Action } from '../feature';
-import { type Outcome, type Plan, parseInput } from '../tool';
+import { type Outcome, type Plan, type Tool, definitionOf, parseInput } from '../tool';
 
 export interface Result extends Outcome {
   status: ResultStatus;
@@ -44,7 +44,18 @@ export async function planCall(made: ToolCall, agent: Agent, signal: AbortSignal
   const tool = agent.tool(call.name);
   if (!tool)
     throw new Error(`There is no tool named ${call.name}. The tools are ${[...agent.tools.keys()].join(', ')}.`);
-  return { ...(await unlessStopped(Promise.resolve(tool.plan(parseInput(tool, call.input), agent)), signal)), call };
+  const input = inputFor(tool, call, agent);
+  return { ...(await unlessStopped(Promise.resolve(tool.plan(input, agent)), signal)), call };
+}
+
+/** The model may not have seen a deferred tool's definition, so it comes with the error, which saves a search. */
+function inputFor(tool: Tool, call: ToolCall, agent: Agent): unknown {
+  try {
+    return parseInput(tool, call.input);
+  } catch (error) {
+    if (agent.tools.has(tool.name)) throw error;
+    throw new Error(`${messageOf(error)}\n${JSON.stringify(definitionOf(tool))}`, { cause: error });
+  }
 }
 
 export async function beforeRun(action: Action, agent: Agent): Promise<void> {
