@@ -1,0 +1,147 @@
+import { type Dirent, lstatSync, readFileSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { type Document, type Documents, type Found, type Scope, eachOnce } from '../../core/documents';
+import { errorCode, messageOf } from '../../core/errors';
+import { realPath } from '../../core/paths';
+import { decode } from '../disk/encoding';
+import { repositoryOf } from '../git/locate';
+import { parseDocument } from './front-matter';
+
+const MAX_BYTES = 4 * 1024 * 1024;
+/** Of one search, so that a link to a huge tree ends quickly. */
+const MAX_ENTRIES = 20_000;
+
+/** Shared by the conversations of a window. */
+const parsed = new Map<string, { stamp: string; document: Promise<Document> }>();
+
+const unusable = (path: string, problem: string, real = path): Document => ({
+  path,
+  real,
+  fields: {},
+  body: '',
+  problem,
+});
+
+/** `known`: the real path, where the caller has it for nothing. */
+async function read(path: string, known?: string): Promise<Document | undefined> {
+  try {
+    const own = lstatSync(path, { throwIfNoEntry: false });
+    if (!own) return undefined;
+    const stats = own.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : own;
+    if (!stats) return unusable(path, 'It is a link that leads nowhere.');
+    if (!stats.isFile()) return unusable(path, 'It is not a file.');
+    if (stats.size > MAX_BYTES) return unusable(path, 'It is larger than 4 MB.');
+    const real = known && stats === own ? known : realPath(path);
+    const stamp = `${real} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    let slot = parsed.get(path);
+    if (slot?.stamp !== stamp) parsed.set(path, (slot = { stamp, document: parse(path, real, readFileSync(real)) }));
+    return await slot.document;
+  } catch (error) {
+    return errorCode(error) === 'ENOTDIR' ? undefined : unusable(path, `It cannot be read (${messageOf(error)}).`);
+  }
+}
+
+async function parse(path: string, real: string, bytes: Buffer): Promise<Document> {
+  try {
+    const file = await decode(bytes);
+    if (!file) throw new Error('It is binary, or UTF-16 without a byte order mark.');
+    return { path, real, ...(await parseDocument(file.text)) };
+  } catch (error) {
+    return unusable(path, messageOf(error), real);
+  }
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+/** Hidden names are editors' and systems' own files. */
+function entriesOf(folder: string): Dirent[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+async function under(top: string, scope: Scope, ending = /\.md$/i): Promise<Found[]> {
+  const found: Found[] = [];
+  const visited = new Set<string>();
+  let room = MAX_ENTRIES;
+
+  async function visit(folder: string, prefix: string): Promise<void> {
+    try {
+      const real = realPath(folder);
+      if (visited.has(real) || room < 0) return;
+      visited.add(real);
+      const entries = entriesOf(folder);
+      if ((room -= entries.length) < 0) throw new Error(`${top} holds more than ${MAX_ENTRIES} files`);
+      for (const entry of entries) {
+        const path = folder + sep + entry.name;
+        if (entry.isDirectory() || (entry.isSymbolicLink() && isFolder(path))) {
+          await visit(path, `${prefix}${entry.name}/`);
+        } else if (ending.test(entry.name)) {
+          const document = await read(path, real + sep + entry.name);
+          if (document) found.push({ ...document, scope, name: prefix + entry.name.replace(ending, '') });
+        }
+      }
+    } catch (error) {
+      found.push({ ...unusable(folder, `It cannot be listed (${messageOf(error)}).`), scope, name: prefix });
+    }
+  }
+
+  if (isFolder(top)) await visit(top, '');
+  return found;
+}
+
+async function skillsIn(top: string, scope: Scope): Promise<Found[]> {
+  if (!isFolder(top)) return [];
+  const found: Found[] = [];
+  try {
+    const real = realPath(top);
+    for (const entry of entriesOf(top).slice(0, MAX_ENTRIES)) {
+      const { name } = entry;
+      const folder = top + sep + name;
+      if (entry.isFile()) continue;
+      const document =
+        (await read(`${folder}${sep}SKILL.md`, entry.isDirectory() ? `${real}${sep}${name}${sep}SKILL.md` : '')) ??
+        (await read(`${folder}${sep}skill.md`)) ??
+        unusable(folder, isFolder(folder) ? 'It has no SKILL.md.' : 'It is a link that leads to no folder.');
+      found.push({ ...document, scope, name });
+    }
+  } catch (error) {
+    found.push({ ...unusable(top, `It cannot be listed (${messageOf(error)}).`), scope, name: '' });
+  }
+  return found;
+}
+
+/** A root, and the folders above it within its repository. */
+function upToRepository(root: string): string[] {
+  const top = repositoryOf(root) ?? root;
+  const folders = [root];
+  for (let folder = root; folder !== top;) folders.push((folder = dirname(folder)));
+  return folders;
+}
+
+export function openDocuments({ home, userHome }: { home: string; userHome: string }): Documents {
+  function folders(kind: string, roots: readonly string[]) {
+    const personal = [home, join(userHome, '.claude')].map((base) => join(base, kind));
+    const shared = roots
+      .flatMap(upToRepository)
+      .flatMap((base) => ['.reins', '.claude'].map((name) => join(base, name, kind)));
+    return [...new Set([...personal, ...shared])].map((folder) => ({
+      folder,
+      scope: personal.includes(folder) ? ('user' as const) : ('project' as const),
+    }));
+  }
+  return {
+    read: (path) => read(path),
+    under,
+    skillsIn,
+    folders,
+    all: async (kind, roots) =>
+      eachOnce((await Promise.all(folders(kind, roots).map(({ folder, scope }) => under(folder, scope)))).flat()),
+  };
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Agent } from '../../core/agent';
+import type { Standing, Trust, Trustee } from '../../core/trust';
+import { readSmallFile } from '../git/locate';
+import { projectFolder } from '../store/project';
+
+/** A hash on each line after this one. A damaged file trusts nothing. */
+const VERSION = 'version 1';
+const MOST_KEPT = 5000;
+
+interface Place {
+  home: string;
+  roots: readonly [string, ...string[]];
+  attended: boolean;
+  trusted(): boolean;
+}
+
+const hashOf = ({ definition }: Trustee) => createHash('sha256').update(JSON.stringify(definition)).digest('hex');
+
+/** Unattended, nothing is stored: `--trust` vouches for the folder as it is when the run starts. */
+export function openTrust(place: Place): Trust {
+  const folder = join(projectFolder(place.home, place.roots[0]), 'trusted');
+  const fileOf = (kind: string) => join(folder, `${kind.replaceAll(/\W/g, '-')}.txt`);
+  const stored = (kind: string) => (place.attended ? readSmallFile(fileOf(kind)).split('\n').slice(1) : []);
+  const known = new Map<string, Set<string>>();
+  const declined = new Set<string>();
+  let asking: Promise<unknown> = Promise.resolve();
+
+  function accept(kind: string, items: Trustee[]): void {
+    const hashes = new Set([...stored(kind), ...(known.get(kind) ?? []), ...items.map(hashOf)]);
+    known.set(kind, hashes);
+    if (!place.attended) return;
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      writeFileAtomic.sync(fileOf(kind), [VERSION, ...[...hashes].slice(-MOST_KEPT)].join('\n'), { fsync: false });
+    } catch {
+      // It holds for this conversation, and the log reports a store that cannot be written.
+    }
+  }
+
+  function standings(kind: string, items: Trustee[]): Standing[] {
+    if (!place.trusted()) return items.map(() => 'untrusted');
+    if (!known.has(kind) && !(place.attended && existsSync(fileOf(kind)))) accept(kind, items);
+    const hashes = items.map(hashOf);
+    // Another conversation may have accepted them since.
+    if (!known.has(kind) || hashes.some((hash) => !known.get(kind)?.has(hash))) {
+      known.set(kind, new Set([...(known.get(kind) ?? []), ...stored(kind)]));
+    }
+    return hashes.map((hash) => (known.get(kind)?.has(hash) ? 'trusted' : 'changed'));
+  }
+
+  async function ask(kind: string, items: Trustee[], agent: Agent, signal: AbortSignal): Promise<Standing[]> {
+    const before = standings(kind, items);
+    const changed = items.filter((item, at) => before[at] === 'changed' && !declined.has(hashOf(item)));
+    if (!changed.length) return before;
+    const title = `This project's ${kind} have changed`;
+    const subject = agent.mask(changed.map(({ label }) => label).join('\n'));
+    const decision = { verdict: 'ask', by: 'default', reason: 'They run with your own rights.' } as const;
+    const proposal = { calls: [], request: { kind: 'access', title, subject } as const, decision };
+    if (place.attended && (await agent.conversation.approvals.ask(agent, proposal, signal)).kind === 'accept') {
+      accept(kind, changed);
+    } else {
+      for (const item of changed) declined.add(hashOf(item));
+      agent.notify({ level: 'warning', text: `${title}, and the changed ones do not run.`, detail: subject });
+    }
+    return standings(kind, items);
+  }
+
+  return {
+    standings,
+    accept,
+    confirm(kind, items, agent, signal) {
+      const answered = asking.then(() => ask(kind, items, agent, signal));
+      asking = answered.catch(() => undefined);
+      return answered;
+    },
+  };
+}
