@@ -1,17 +1,73 @@
+import { join } from 'node:path';
+import { findTools } from '../adapters/sandbox/requirements';
+import { Sandbox } from '../adapters/sandbox/sandbox';
+import { Custodian } from '../adapters/shell/custodian';
 import { DirectShell } from '../adapters/shell/direct-shell';
 import { commandEnvironment } from '../adapters/shell/environment';
 import { findShell } from '../adapters/shell/find-shell';
+import { runDirect } from '../adapters/shell/run-direct';
+import { projectFolder } from '../adapters/store/project';
+import type { Agent } from '../core/agent';
+import type { RunDirect } from '../core/direct';
+import { messageOf } from '../core/errors';
 import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
 import { shellFeature } from '../features/shell';
+import type { Sandboxes } from '../features/shell/ports';
+import { type SandboxState, SandboxStatus } from '../features/shell/sandbox-status';
 import type { Host } from '../host';
 
 export interface Commands {
   features: Feature[];
+  direct: RunDirect;
+  /** Ends the jobs of an agent that has finished for good, and its sandbox if no other agent has its roots. */
+  release(agent: Agent): Promise<void>;
+  sandbox: {
+    /** Null until a sandbox has been tried. */
+    readonly state: SandboxState | null;
+    /** Tries to start one now, also after an earlier failure. */
+    probe(): Promise<SandboxState>;
+    /** Returns a function that stops the listening. */
+    onChange(listener: (state: SandboxState) => void): () => void;
+  };
 }
 
 export function composeCommands(host: Host, policy: CommandPolicy): Commands {
+  const { home: store, userHome, dist } = host;
   const program = findShell(process.env);
+  const custodian = new Custodian(store);
   const environment = async () => commandEnvironment(await host.environment(), host.credentials());
-  return { features: [shellFeature(policy, program.kind, new DirectShell(program, environment))] };
+  const direct = new DirectShell(program, environment, custodian);
+  const shell = { kind: program.kind, environment, start: direct.start.bind(direct) };
+  const cache = join(projectFolder(store, host.roots[0]), 'cache');
+  const sandboxes: Sandboxes = {
+    missing({ roots }) {
+      try {
+        return void findTools(dist, roots);
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+    open({ roots, conversation }, keeper) {
+      const places = { roots, userHome, store, dist, cache };
+      const { outputs } = conversation.store;
+      return new Sandbox({ ...places, outputs, bash: program.path, custodian, environment }, keeper);
+    },
+  };
+  const status = new SandboxStatus();
+  const services = { policy, shell, sandboxes, status, userHome, trusted: () => host.trusted() };
+  const feature = shellFeature(services, host.terminal, () => custodian.dispose());
+  let lead: Agent;
+  return {
+    features: [{ ...feature, opened: (agent) => void (lead = agent) }],
+    direct: (command) => runDirect(direct, command),
+    release: (agent) => feature.release(agent),
+    sandbox: {
+      get state() {
+        return status.state;
+      },
+      probe: () => feature.probe(lead),
+      onChange: (listener) => status.onChange(listener),
+    },
+  };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { networkFrom } from '../adapters/network/proxy';
 
 const PATIENCE_MS = 10_000;
 const PLATFORMS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'osx', win32: 'windows' };
@@ -23,6 +24,7 @@ export async function terminalEnvironment(root: string): Promise<NodeJS.ProcessE
       .replaceAll('${workspaceFolder}', () => root)
       .replaceAll(/\$\{env:(\w+)\}/g, (_, name: string) => login[name] ?? '');
 
+  applyProxySettings(env);
   const section = vscode.workspace.getConfiguration('terminal.integrated.env');
   for (const [name, value] of Object.entries(
     section.get<Record<string, string | null>>(PLATFORMS[process.platform] ?? 'linux') ?? {},
@@ -32,6 +34,16 @@ export async function terminalEnvironment(root: string): Promise<NodeJS.ProcessE
   }
   const interpreter = expand(python);
   return isAbsolute(interpreter) && existsSync(interpreter) ? activate(env, interpreter) : env;
+}
+
+/** They come before the variables, as in the editor itself. A workspace's values never count. */
+function applyProxySettings(env: NodeJS.ProcessEnv): void {
+  const http = vscode.workspace.getConfiguration('http');
+  const proxy = http.inspect<string>('proxy')?.globalValue?.trim();
+  const direct = http.inspect<string[]>('noProxy')?.globalValue ?? [];
+  const set = (name: string, value: string) => Object.assign(env, { [name]: value, [name.toLowerCase()]: value });
+  if (proxy) for (const name of ['HTTP_PROXY', 'HTTPS_PROXY']) set(name, proxy);
+  if (direct.length) set('NO_PROXY', networkFrom(env, proxy, direct).noProxy.join(','));
 }
 
 /** Version managers such as nvm set themselves up only in an interactive shell. A start-up file may hang. */

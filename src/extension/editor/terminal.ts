@@ -7,16 +7,24 @@ import type { Terminal } from '../core/ports';
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 
+/** `script` records output that still goes to a terminal, without which editors and prompts refuse to start. */
+const RECORDED =
+  process.platform === 'darwin'
+    ? `/usr/bin/script -q "$REINS_OUTPUT" "$BASH" -c "$REINS_TYPED"`
+    : `REINS_SHELL=$SHELL SHELL=$BASH /usr/bin/script -qefc 'SHELL=$REINS_SHELL; eval "$REINS_TYPED"' "$REINS_OUTPUT"`;
+const PIPED = '(eval "$REINS_TYPED") 2>&1 | tee "$REINS_OUTPUT"';
+const SCRIPT_BANNER = /^Script started on .*\n|\n?Script done on .*\n$/g;
+
 /** The command arrives in a variable, so it is never spliced into a line. */
 const ARGUMENTS = {
   bash: [
     '-c',
-    'printf "$ %s\\n" "$REINS_COMMAND"; (eval "$REINS_COMMAND") 2>&1 | tee "$REINS_OUTPUT"; exit "${PIPESTATUS[0]}"',
+    `printf '$ %s\\n' "$REINS_TYPED"; if [ -x /usr/bin/script ]; then ${RECORDED}; else ${PIPED}; fi; exit "\${PIPESTATUS[0]}"`,
   ],
   powershell: [
     '-NoLogo',
     '-Command',
-    'Invoke-Expression $env:REINS_COMMAND 2>&1 | ForEach-Object { $_; Add-Content -LiteralPath $env:REINS_OUTPUT -Encoding UTF8 -Value $_ }; exit $LASTEXITCODE',
+    'Invoke-Expression $env:REINS_TYPED 2>&1 | ForEach-Object { $_; Add-Content -LiteralPath $env:REINS_OUTPUT -Encoding UTF8 -Value $_ }; exit $LASTEXITCODE',
   ],
 };
 
@@ -32,7 +40,7 @@ export function editorTerminal(environment: () => Promise<NodeJS.ProcessEnv>): T
         cwd,
         shellPath: shell.path,
         shellArgs: ARGUMENTS[shell.kind],
-        env: { ...(await environment()), REINS_COMMAND: command, REINS_OUTPUT: file },
+        env: { ...(await environment()), REINS_TYPED: command, REINS_OUTPUT: file },
         strictEnv: true,
         isTransient: true,
       });
@@ -42,7 +50,8 @@ export function editorTerminal(environment: () => Promise<NodeJS.ProcessEnv>): T
         signal.addEventListener('abort', stop);
         terminal.show(); // The person has just asked for it, in order to type.
         await closed(terminal);
-        return { output: await tail(file), exitCode: terminal.exitStatus?.code };
+        const output = (await tail(file)).replaceAll('\r\n', '\n').replaceAll(SCRIPT_BANNER, '');
+        return { output, exitCode: terminal.exitStatus?.code };
       } finally {
         signal.removeEventListener('abort', stop);
         stop();

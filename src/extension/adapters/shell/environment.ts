@@ -4,6 +4,9 @@ const MODEL_KEYS =
 /** The editor's own plumbing, and what would make each shell run a file or a prompt that nobody approved. */
 const UNWANTED = /^(ELECTRON_RUN_AS_NODE|VSCODE_\w+|BASH_ENV|ENV|SHELLOPTS|BASHOPTS|CDPATH|\w+_ASKPASS|GPG_TTY)$/i;
 
+/** A proxy's password counts among the credentials, but no command reaches the network without it. */
+const PROXY = /_proxy$/i;
+
 /** A local server's key can be any word, and a short one turns up in innocent values. */
 const SHORTEST_DISTINCT_KEY = 12;
 
@@ -32,11 +35,19 @@ const UNATTENDED = {
   TERM: 'dumb',
 };
 
-export function commandEnvironment(inherited: NodeJS.ProcessEnv, credentials: string[]): Record<string, string> {
+/** For a command that the person can type into. */
+export function attendedEnvironment(inherited: NodeJS.ProcessEnv, credentials: string[]): Record<string, string> {
   const holdsKey = (value: string) =>
     credentials.some((key) => (key.length < SHORTEST_DISTINCT_KEY ? key && value === key : value.includes(key)));
-  const kept = Object.entries(inherited).flatMap(([name, value]) =>
-    value === undefined || MODEL_KEYS.test(name) || UNWANTED.test(name) || holdsKey(value) ? [] : [[name, value]],
+  const isKept = (name: string, value: string) =>
+    !MODEL_KEYS.test(name) && !UNWANTED.test(name) && (PROXY.test(name) || !holdsKey(value));
+  return Object.fromEntries(
+    Object.entries(inherited).flatMap(([name, value]) =>
+      value !== undefined && isKept(name, value) ? [[name, value]] : [],
+    ),
   );
-  return { ...Object.fromEntries(kept), ...UNATTENDED };
+}
+
+export function commandEnvironment(inherited: NodeJS.ProcessEnv, credentials: string[]): Record<string, string> {
+  return { ...attendedEnvironment(inherited, credentials), ...UNATTENDED };
 }

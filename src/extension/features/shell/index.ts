@@ -1,67 +1,104 @@
-import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import * as z from 'zod/mini';
+import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
-import type { CommandPolicy } from '../../core/policy';
-import { defineTool } from '../../core/tool';
-import description from './bash.md';
-import { Capture } from './output/capture';
-import type { Shell } from './ports';
-import { refuseDeviceNames, shellNote } from './windows';
-import { afterMove, workingFolder } from './working-folder';
+import { defineFact } from '../../core/log';
+import type { Terminal } from '../../core/ports';
+import { bashTool } from './bash';
+import { Jobs } from './jobs';
+import sandboxNote from './sandbox.md';
+import type { SandboxState } from './sandbox-status';
+import { shellNote } from './windows';
+import type { Services } from './workspace';
+import { Workspaces } from './workspaces';
 
-const DEFAULT_TIMEOUT_MS = 120_000;
-const MAX_TIMEOUT_MS = 600_000;
+/** Long enough for the request to have gone out, and far shorter than any model takes to answer. */
+const WARM_UP_DELAY_MS = 150;
 
-export function shellFeature(policy: CommandPolicy, kind: 'bash' | 'powershell', shell: Shell): Feature {
-  const bash = defineTool({
-    name: 'Bash',
-    description,
-    input: z.object({ command: z.string(), timeout: z.optional(z.number()) }),
-    plan({ command, timeout }, agent) {
-      if (!command.trim() || command.includes('\0')) throw new Error('The command is empty or has a NUL character.');
-      if (process.platform === 'win32') refuseDeviceNames(command, kind);
-      const cwd = workingFolder(agent);
-      const readOnly = kind === 'bash' && policy.read(command, cwd).readOnly;
-      const limit = Math.min(timeout && timeout > 0 ? timeout : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
-      return {
-        effects: [{ kind: 'exec', command, cwd, shell: kind, sandboxed: false, readOnly }],
-        request: { kind: 'command', command, cwd, sandboxed: false },
-        async run(context) {
-          const capture = new Capture({
-            style: readOnly ? 'wanted' : 'noisy',
-            file: join(agent.conversation.store.outputs, `${randomUUID().slice(0, 8)}.txt`),
-            mask: (text) => agent.mask(text),
-            live: (text) => context.output(text),
-          });
-          const started = await shell.start({ command, cwd, output: (chunk) => capture.write(chunk) });
-          let ending: Promise<void> | undefined;
-          const end = () => void (ending ??= started.end());
-          const timer = setTimeout(end, limit);
-          context.signal.addEventListener('abort', end);
-          if (context.signal.aborted) end();
-          const exit = await started.exited;
-          clearTimeout(timer);
-          context.signal.removeEventListener('abort', end);
-          await ending;
-          capture.close();
-          const cut = context.signal.aborted ? 'stopped' : `timed out after ${limit / 1000} s`;
-          const summary = ending ? cut : exit.code ? `exit ${exit.code}` : undefined;
-          const { note, facts } = afterMove(agent, cwd, exit.cwd || cwd, [...agent.roots]);
-          const content = [capture.take(), ...[summary, note].map((line) => line && `[${line}]`)];
-          return {
-            content: content.filter(Boolean).join('\n') || '(no output)',
-            failed: Boolean(summary),
-            view: { summary },
-            facts,
-          };
-        },
-      };
-    },
-  });
+/** Why there is no sandbox, as last told. */
+const told = defineFact<string>('noSandbox');
+
+export interface ShellFeature extends Feature {
+  /** Tries the sandbox afresh. */
+  probe(agent: Agent): Promise<SandboxState>;
+  release(agent: Agent): Promise<void>;
+}
+
+export function shellFeature(
+  services: Services,
+  terminal: Terminal | undefined,
+  endAll: () => Promise<void>,
+): ShellFeature {
+  const jobs = new Jobs();
+  const needTyping = new Set<string>();
+  const workspaces = new Workspaces(services);
+  const isWanted = (agent: Agent) => services.policy.confinement(agent).enabled;
+
   return {
-    tools: [bash],
-    prompt: () => (process.platform === 'win32' ? shellNote(kind) : undefined),
-    dispose: () => shell.dispose(),
+    tools: [bashTool({ services, jobs, terminal, needTyping, workspaces }), jobs.tool],
+    probe: (agent) => workspaces.of(agent).state({ again: true }),
+    async release(agent) {
+      await jobs.release(agent);
+      await workspaces.release(agent);
+    },
+    prompt(agent) {
+      if (process.platform === 'win32') return shellNote(services.shell.kind);
+      return isWanted(agent) && !services.sandboxes.missing(agent) ? sandboxNote : undefined;
+    },
+    beforeStep(agent) {
+      workspaces.vouch(agent);
+      workspaces.inspect();
+    },
+    async aroundModel(next, agent) {
+      if (workspaces.has(agent) || agent.features.some((feature) => feature.hides?.('Bash'))) return next();
+      const timer = setTimeout(
+        () =>
+          void workspaces
+            .of(agent)
+            .state()
+            .catch(() => undefined),
+        WARM_UP_DELAY_MS,
+      );
+      return next().finally(() => clearTimeout(timer));
+    },
+    judge({ call, effects }, agent) {
+      const [effect] = effects;
+      // The settings are about to be read. Search hits, which have no id, are too many to inspect for.
+      if (call.id) workspaces.inspect();
+      if (effect?.kind !== 'exec') return undefined;
+      const { state } = services.status;
+      if (state && !state.on && isWanted(agent) && agent.fold(told.latest) !== state.detail) {
+        agent.record({ type: 'notice', notice: { level: 'warning', text: state.detail } }, told.with(state.detail));
+        agent.tell('There is no sandbox here, so commands run with all of the user’s rights.');
+      }
+      return needTyping.has(effect.command)
+        ? { verdict: 'ask', by: 'default', reason: 'It needs you to type.' }
+        : undefined;
+    },
+    granted({ scope }, agent) {
+      if (scope !== 'always') return;
+      // The grant may be about to be saved in the project's settings.
+      const saving = {};
+      workspaces.excuse(
+        saving,
+        agent.conversation.lead.roots.map((root) => join(root, '.reins')),
+      );
+      setImmediate(() => workspaces.vouch(saving));
+    },
+    beforeRun({ effects }, agent) {
+      const written = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []));
+      if (written.length) workspaces.excuse(agent, written);
+    },
+    afterRun(outcome, _action, agent) {
+      workspaces.vouch(agent);
+      return outcome;
+    },
+    restate(agent) {
+      const text = jobs.listing(agent);
+      return text ? [{ type: 'text', text }] : [];
+    },
+    async dispose() {
+      await workspaces.dispose();
+      await endAll();
+    },
   };
 }

@@ -1,17 +1,18 @@
 import { type Budget, Digest } from './digest';
-import { MaskedLines } from './lines';
+import { MaskedLines, type Piece } from './lines';
 import { SideFile } from './side-file';
 
 /** Up to `whole` characters reach the model as they are. */
 const STYLES = {
   /** Builds and tests, where most lines say nothing. */
-  noisy: { whole: 4000, folds: true, budget: { start: 1200, failures: 4000, end: 2400, line: 600 } },
+  noisy: { whole: 6000, folds: true, budget: { start: 1200, failures: 4000, end: 2400, line: 600 } },
   /** Commands that are run to see their output, such as `git diff`. */
   wanted: { whole: 30_000, folds: false, budget: { start: 16_000, failures: 0, end: 4000, line: 4000 } },
 } satisfies Record<string, { whole: number; folds: boolean; budget: Budget }>;
 
 const LIVE_INTERVAL_MS = 50;
 const LIVE_LENGTH = 4000;
+const LONGEST_COLOURED = 30_000;
 
 export interface CaptureOptions {
   style: keyof typeof STYLES;
@@ -31,6 +32,8 @@ export class Capture {
   #linesRead = 0;
   /** What has not gone to the file, for as long as there is no need for one. */
   #unsaved: string | undefined = '';
+  #coloured = '';
+  #hasColours = false;
   #live = '';
   #liveTimer: NodeJS.Timeout | undefined;
 
@@ -50,6 +53,11 @@ export class Capture {
     this.#file.close();
   }
 
+  /** The whole output for the person, if it has colours and is not too long. */
+  get coloured(): string | undefined {
+    return this.#hasColours && this.#coloured.length <= LONGEST_COLOURED ? this.#coloured.trimEnd() : undefined;
+  }
+
   /** What has come since the last time. */
   take(): string {
     const digest = this.#digest?.finish();
@@ -61,10 +69,12 @@ export class Capture {
     return (STYLES[this.#options.style].folds ? unread.replaceAll(/^[^\n]*\r(?=[^\r\n])/gm, '') : unread).trimEnd();
   }
 
-  #add(text: string): void {
+  #add({ plain: text, coloured }: Piece): void {
     if (!text) return;
     const { whole, folds, budget } = STYLES[this.#options.style];
-    this.#show(text);
+    this.#show(coloured);
+    this.#hasColours ||= coloured !== text;
+    if (this.#coloured.length <= LONGEST_COLOURED) this.#coloured += coloured;
     if (this.#unsaved === undefined) this.#file.write(text);
     else if ((this.#unsaved += text).length > whole) {
       this.#file.write(this.#unsaved);

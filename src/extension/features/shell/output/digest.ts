@@ -13,6 +13,10 @@ const FAILURE =
   /(?:error|exception)\b|\b(?:fail(?:s|ed|ures?|ing)?|not ok|panic(?:ked)?|fatal|traceback|assert(?:ion)?|denied|ERR!|segmentation fault|timed out)\b|[✗✘✖×●]|^E {2,}/i;
 /** A passing test may well have "error" in its name. */
 const SUCCESS = /^\s*(?:ok\b|[✓✔√]|(?:--- )?PASS\b|=== RUN|# Subtest)|\bPASSED\b|\.\.\. ok$/;
+/** A test runner's totals. */
+const TOTAL =
+  /^\W*(?:(?:tests?|suites|pass|fail|skipped|cancelled) \d+$|(?:tests?(?: files| suites| run| result)?|ran \d+ tests?)[: ].*\d|\d+ (?:passed|passing|failed|failing|examples|tests)\b)/i;
+const MOST_TOTALS = 16;
 /** What follows a failure usually says where and why. */
 const LINES_AFTER_FAILURE = 6;
 
@@ -22,6 +26,7 @@ export class Digest {
   readonly #folder: Folder | undefined;
   readonly #start: Line[] = [];
   readonly #middle: Line[] = [];
+  readonly #totals: Line[] = [];
   readonly #end: Line[] = [];
   readonly #used = { start: 0, failures: 0, context: 0, end: 0 };
   #lines: number;
@@ -52,7 +57,8 @@ export class Digest {
     this.#folder?.flush();
     const shown: string[] = [];
     let next = this.#first;
-    for (const { text, number, note } of [...this.#start, ...this.#middle, ...this.#end]) {
+    const middle = [...this.#middle, ...this.#totals].toSorted((a, b) => a.number - b.number);
+    for (const { text, number, note } of [...this.#start, ...middle, ...this.#end]) {
       if (number > next) shown.push(`[lines ${next}-${number - 1} left out]`);
       shown.push(text);
       next = note ? Infinity : number + 1;
@@ -88,6 +94,11 @@ export class Digest {
   /** Context gets half of the room at most, so that it cannot crowd out a later failure. */
   #sift(line: Line): void {
     const kind = this.#isWorthKeeping(line);
+    if (this.#budget.failures && TOTAL.test(line.text)) {
+      // The last ones sum up the rest.
+      if (this.#totals.push(line) > MOST_TOTALS) this.#totals.shift();
+      return;
+    }
     if (!kind) return;
     const size = line.text.length + 1;
     if (this.#used[kind] + size <= this.#budget.failures / 2) {

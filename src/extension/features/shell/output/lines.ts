@@ -6,7 +6,16 @@ const LONGEST_HELD = 128 * 1024;
 /** Longer than any secret that fits on a line. */
 const MARGIN = 8 * 1024;
 
-/** Turns bytes into text without colour codes and secrets. It hands on whole lines, so that no secret is split. */
+// oxlint-disable-next-line no-control-regex
+const COLOUR = /(\u001B\[[\d;]*m)/;
+
+export interface Piece {
+  plain: string;
+  /** With its colours, unless it held a secret, which they might split. */
+  coloured: string;
+}
+
+/** Turns bytes into text without control codes and secrets. It hands on whole lines, so that no secret is split. */
 export class MaskedLines {
   readonly #decoder = new StringDecoder('utf8');
   readonly #mask: (text: string) => string;
@@ -16,7 +25,7 @@ export class MaskedLines {
     this.#mask = mask;
   }
 
-  write(chunk: Buffer): string {
+  write(chunk: Buffer): Piece {
     const text = this.#held + this.#decoder.write(chunk);
     let cut = text.lastIndexOf('\n') + 1;
     const opened = text.lastIndexOf('-----BEGIN ', cut);
@@ -25,11 +34,11 @@ export class MaskedLines {
     }
     if (text.length - cut > LONGEST_HELD) cut = this.#cutInsideLine(text);
     this.#held = text.slice(cut);
-    return this.#clean(text.slice(0, cut));
+    return this.#piece(text.slice(0, cut));
   }
 
-  end(): string {
-    return this.#clean(this.#held + this.#decoder.end());
+  end(): Piece {
+    return this.#piece(this.#held + this.#decoder.end());
   }
 
   /** A place where masking the two sides gives the same as masking across it. */
@@ -42,7 +51,18 @@ export class MaskedLines {
     return cut;
   }
 
-  #clean(text: string): string {
-    return text && this.#mask(stripVTControlCharacters(text).replaceAll('\0', '␀'));
+  #piece(text: string): Piece {
+    const plain = this.#clean(text);
+    if (!COLOUR.test(text) || plain !== printable(text)) return { plain, coloured: plain };
+    const parts = text.split(COLOUR).map((part, index) => (index % 2 ? part : printable(part)));
+    return { plain, coloured: parts.join('') };
   }
+
+  #clean(text: string): string {
+    return text && this.#mask(printable(text));
+  }
+}
+
+function printable(text: string): string {
+  return stripVTControlCharacters(text).replaceAll('\0', '␀');
 }

@@ -1,0 +1,159 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import picomatch from 'picomatch';
+import { isInside, realPath } from '../../core/paths';
+import type { Confinement } from '../../core/policy';
+import { HOME_CREDENTIALS, PROTECTED_NAMES, REGISTRY_SETTINGS, STARTUP_FILES } from '../../core/protected';
+import { GIT_CONTROLS, gitControls, inspect, isGitFolder, outerGitFolder, smallText } from './git-folders';
+import { Survey } from './survey';
+
+const CREDENTIAL = /_auth|token|password|secret|:\/\/[^/\s]*@/i;
+
+export interface Places {
+  roots: readonly string[];
+  userHome: string;
+  /** Reins' own. */
+  store: string;
+}
+
+/** What a sandbox is made from. Each protected path comes with the identity of the file that it names now. */
+export interface Layout {
+  writable: string[];
+  readable: string[];
+  unwritable: Map<string, string>;
+  unreadable: Map<string, string>;
+}
+
+/** It changes when a file is replaced, even if the inode's number is used again, and not when it is written to. */
+export function identityOf(path: string): string | undefined {
+  const own = inspect(path);
+  if (!own) return undefined;
+  const files = own.isSymbolicLink() && existsSync(path) ? [own, statSync(path)] : [own];
+  return files.map(({ dev, ino, birthtimeMs }) => `${dev}:${ino}:${birthtimeMs}`).join('>');
+}
+
+/** Paths and globs. One that names a folder covers all in it. */
+class Patterns {
+  readonly literals: string[];
+  readonly globs: string[];
+  readonly #name: RegExp;
+  readonly #path: (path: string) => boolean;
+
+  constructor(literals: string[], patterns: string[]) {
+    const trimmed = patterns.map((pattern) => pattern.replace(/(\/\*\*)+\/?$/, ''));
+    this.globs = trimmed.filter((pattern) => picomatch.scan(pattern).isGlob);
+    const plain = trimmed.filter((pattern) => !this.globs.includes(pattern));
+    this.literals = [...new Set([...literals, ...plain, ...plain.map(unescaped)])];
+    const names = this.globs.map((glob) =>
+      /\/[^{]*}/.test(glob.slice(glob.lastIndexOf('/'))) ? '' : picomatch.makeRe(basename(glob), { dot: true }).source,
+    );
+    this.#name = new RegExp(names.join('|') || '$.');
+    this.#path = picomatch(this.globs, { dot: true });
+  }
+
+  /** The name alone rules out nearly every file, at a fraction of the cost. */
+  matches(folder: string, name: string): boolean {
+    return this.#name.test(name) && this.#path(join(folder, name));
+  }
+
+  has(path: string): boolean {
+    return this.literals.includes(path) || this.#path(path);
+  }
+}
+
+const unescaped = (pattern: string) => pattern.replaceAll(/\\(.)/g, '$1');
+const escaped = (path: string) => path.replaceAll(/[\\*?[\]{}()!+@|]/g, '\\$&');
+
+/** What one policy means for the files that are there. */
+export class Boundary {
+  readonly writable: string[];
+  readonly unwritable: Patterns;
+  readonly unreadable: Patterns;
+  readonly readable: Patterns;
+  readonly survey: Survey;
+  readonly #roots: readonly string[];
+  readonly #gitFolders: string[];
+  readonly #registrySettings: string[];
+
+  constructor({ roots, userHome, store }: Places, confinement: Confinement, outputs: string) {
+    const home = (name: string) => join(userHome, name);
+    const folders = [...new Set([...roots, ...new Patterns([], confinement.writable).literals.map(realPath)])];
+    this.#roots = roots;
+    this.#gitFolders = roots.flatMap((root) => outerGitFolder(root, userHome) ?? []);
+    this.writable = [...new Set([...folders, ...this.#gitFolders])];
+    const settings = folders.flatMap((folder) => PROTECTED_NAMES.map((name) => `${escaped(folder)}/**/${name}`));
+    this.unwritable = new Patterns(STARTUP_FILES.map(home), [...settings, ...confinement.unwritable]);
+    this.unreadable = new Patterns([store, ...HOME_CREDENTIALS.map(home)], confinement.unreadable);
+    this.#registrySettings = REGISTRY_SETTINGS.map(home);
+    this.readable = new Patterns([outputs], confinement.readable);
+    // A glob that starts at the home folder or above it is looked for in the writable folders alone.
+    const bases = this.unreadable.globs.map((glob) => unescaped(picomatch.scan(glob).base) || '/');
+    const searched = [...folders, ...bases.filter((base) => !isInside(userHome, base))];
+    this.survey = new Survey(
+      searched,
+      (folder, { name }) =>
+        name === '.git' ||
+        name === 'HEAD' ||
+        [this.unwritable, this.unreadable, this.readable].some((each) => each.matches(folder, name)),
+    );
+  }
+
+  /** For macOS, whose rules go by name and so hold for files that do not exist yet. */
+  get gitPatterns(): string[] {
+    const folders = [...this.#gitFolders, ...this.writable.map((folder) => `${folder}/**/.git`)];
+    return folders.flatMap((folder) =>
+      ['', 'modules/**/', 'worktrees/*/'].flatMap((inner) => GIT_CONTROLS.map((name) => `${folder}/${inner}${name}`)),
+    );
+  }
+
+  layout(): Layout {
+    const found = this.survey.find();
+    const among = (patterns: Patterns) => [...patterns.literals, ...found.filter((path) => patterns.has(path))];
+    const bare = found
+      .filter((path) => basename(path) === 'HEAD')
+      .map(dirname)
+      .filter(isGitFolder);
+    const git = [...this.#gitFolders, ...bare, ...found.filter((path) => basename(path) === '.git')].flatMap(
+      gitControls,
+    );
+    const unwritable = [...git, ...among(this.unwritable)].filter((path) => this.#isWritable(path));
+    // Some people call their Python environment `.env`.
+    const isSecret = (path: string) => !this.readable.has(path) && !inspect(join(path, 'pyvenv.cfg'));
+    const withTokens = this.#registrySettings.filter(
+      (path) => inspect(path) && CREDENTIAL.test(smallText(realPath(path)) ?? ''),
+    );
+    const unreadable = new Map(
+      [...identities([...among(this.unreadable), ...withTokens])].filter(([path]) => isSecret(path)),
+    );
+    const readable = among(this.readable).filter(
+      (path) => [...unreadable.keys()].some((hidden) => path.startsWith(`${hidden}/`)) && inspect(path),
+    );
+    return { writable: this.writable.filter(inspect), readable, unwritable: identities(unwritable), unreadable };
+  }
+
+  /** Whether a command may create, change or remove this file. */
+  allowsWriting(path: string): boolean {
+    const parts = path.split('/');
+    // A root may lie in a protected folder, as a worktree in `.reins` does.
+    const top = Math.max(...this.#roots.map((root) => (isInside(path, root) ? root.length : 0)));
+    const lineage = parts.map((_, index) => parts.slice(0, index + 1).join('/')).filter(({ length }) => length > top);
+    return this.#isWritable(path) && !lineage.some((each) => this.unwritable.has(each) || this.#hides(each));
+  }
+
+  #hides(path: string): boolean {
+    return this.unreadable.has(path) && !this.readable.has(path);
+  }
+
+  #isWritable(path: string): boolean {
+    return this.writable.some((folder) => path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`));
+  }
+}
+
+function identities(paths: string[]): Map<string, string> {
+  const known = new Map<string, string>();
+  for (const path of paths) {
+    const identity = identityOf(path);
+    if (identity) known.set(path, identity);
+  }
+  return known;
+}

@@ -1,0 +1,75 @@
+import type { Confinement } from '../../core/policy';
+import type { Boundary, Layout } from './boundary';
+import type { LinuxTools } from './requirements';
+
+export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+export interface Wrapping {
+  command: string;
+  bash: string;
+  layout: Layout;
+  /** Reins' own folders for this sandbox. */
+  own: { writable: string[]; readable: string[] };
+}
+
+// The runtime's parts are used without its manager, which is one for each process, protects the process's working
+// folder rather than the workspace, and would need a Node process of its own.
+
+/** The network is not closed here: the line runs in the closed one that `LinuxNetwork` holds. */
+export async function wrapOnLinux({ command, bash, layout, own }: Wrapping, tools: LinuxTools): Promise<string> {
+  const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
+  return runtime.wrapCommandWithSandboxLinux({
+    command,
+    needsNetworkRestriction: false,
+    readConfig: { denyOnly: [...layout.unreadable.keys()], allowWithinDeny: [...layout.readable, ...own.readable] },
+    writeConfig: {
+      allowOnly: [],
+      literalAllowOnly: [...layout.writable, ...own.writable],
+      // Only paths that exist: for any other the runtime puts a placeholder in the workspace.
+      denyWithinAllow: [...layout.unwritable.keys()],
+      // Leaves out the runtime's own list of protected files, and nothing else.
+      allowByDefault: true,
+    },
+    binShell: bash,
+    bwrapPath: tools.bwrap,
+    seccompConfig: { applyPath: tools.seccomp },
+  });
+}
+
+export async function wrapOnMac(
+  { command, bash, layout, own }: Wrapping,
+  boundary: Boundary,
+  confinement: Confinement,
+  proxyPort: number,
+): Promise<string> {
+  const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js');
+  const { readable, unreadable, unwritable } = boundary;
+  return runtime.wrapCommandWithSandboxMacOS({
+    command,
+    needsNetworkRestriction: true,
+    httpProxyPort: proxyPort,
+    allowLocalBinding: confinement.allowLocalBinding,
+    allowLocalPorts: localPorts(confinement.allowedHosts),
+    allowUnixSockets: [...confinement.unixSockets, ...own.writable],
+    readConfig: {
+      denyOnly: unreadable.globs,
+      literalDenyOnly: [...layout.unreadable.keys()],
+      allowWithinDeny: readable.globs,
+      literalAllowWithinDeny: [...readable.literals, ...own.readable, ...own.writable],
+    },
+    writeConfig: {
+      allowOnly: ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper'].concat(
+        own.readable.map((folder) => `${folder}/pipe*`),
+      ),
+      literalAllowOnly: [...layout.writable, ...own.writable],
+      denyWithinAllow: [...unwritable.globs, ...boundary.gitPatterns].flatMap((glob) => [glob, `${glob}/**`]),
+      literalDenyWithinAllow: [...unwritable.literals, ...layout.unwritable.keys()],
+    },
+    binShell: bash,
+  });
+}
+
+/** The ports on this machine that a list of hosts names. */
+export function localPorts(hosts: string[]): number[] {
+  return hosts.flatMap((host) => /^(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)$/.exec(host)?.slice(1) ?? []).map(Number);
+}

@@ -1,0 +1,43 @@
+import { closeSync, constants, openSync, readSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+
+const CHUNK = 64 * 1024;
+/** More than a pipe holds, so that a process which goes on writing cannot hold up the result. */
+const LAST_READS = 32;
+
+/** The reading end of a named pipe. */
+export class OutputPipe {
+  readonly path: string;
+  /** Open until `finish`, so that the pipe does not seem to have ended before the command opens it. */
+  readonly writer: number;
+  readonly #reader: number;
+  readonly #socket: Socket;
+  #output: ((chunk: Buffer) => void) | undefined;
+
+  constructor(path: string, output: (chunk: Buffer) => void) {
+    this.path = path;
+    this.#output = output;
+    this.#reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    this.writer = openSync(path, constants.O_WRONLY);
+    this.#socket = new Socket({ fd: this.#reader, readable: true, writable: false });
+    this.#socket.on('data', (chunk) => this.#output?.(chunk)).on('error', () => undefined);
+  }
+
+  /** Hands over what has been written so far. Later output is read and dropped, so that its writer never blocks. */
+  finish(): void {
+    closeSync(this.writer);
+    rmSync(this.path, { force: true });
+    const buffer = Buffer.allocUnsafe(CHUNK);
+    for (let left = LAST_READS; left && !this.#socket.destroyed; left--) {
+      let length: number;
+      try {
+        length = readSync(this.#reader, buffer);
+      } catch {
+        break;
+      }
+      if (length) this.#output?.(buffer.subarray(0, length));
+      else this.#socket.destroy();
+    }
+    this.#output = undefined;
+  }
+}
