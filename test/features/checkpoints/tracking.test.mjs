@@ -7,11 +7,12 @@ import { openSnapshots } from '../../../src/extension/adapters/checkpoints/index
 import { scratch } from '../../support/scratch.mjs';
 import { bash, edit, treeOf, undoing } from './support.mjs';
 
-/** `left`: watches that may still be made. `deaf`: a name whose events are lost. */
+/** `left`: watches that may still be made. `deaf`: a name whose events are lost. `report`: a tree's event. */
 const watches = vi.hoisted(() => ({ left: Infinity, deaf: undefined }));
 vi.mock('node:fs', async (original) => {
   const real = await original();
   const watch = (path, options, listener) => {
+    if (options.recursive) return ((watches.report = (name) => listener('change', name)), real.watch(path));
     if (watches.left-- <= 0) throw Object.assign(new Error('No watches are left.'), { code: 'ENOSPC' });
     return real.watch(path, options, (event, name) => name === watches.deaf || listener(event, name));
   };
@@ -31,7 +32,7 @@ async function tracked(folders, conversation = 'one') {
   };
   await snapshots.open([]);
   await scan();
-  return { scan, close: () => snapshots.close() };
+  return { scan, pulse: () => snapshots.pulse(), close: () => snapshots.close() };
 }
 
 test.each([Infinity, 0, 2, 4])('with %s watches to be had, each change has the right author', async (left) => {
@@ -72,6 +73,31 @@ test.runIf(process.platform === 'linux')("a command's write that is never report
   const message = await reins.turn(bash('echo new > mapped.db; sleep 0.05'));
   await reins.restore(message);
   expect(reins.text('mapped.db')).toBe('old\n');
+});
+
+test('where only a whole tree is watched, its reports serve between commands, and never after one', async () => {
+  const folders = scratch({ 'a/f': '0', unreported: '0', 'node_modules/x': '0' });
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  const { scan, pulse, close } = await tracked(folders);
+  platform.mockRestore();
+  let round = 0;
+  /** A scan of every file finds "unreported" too. */
+  function after(...names) {
+    for (const name of [...names, 'unreported']) folders.put(name, `${++round}`);
+    names.forEach((name) => watches.report(name));
+    return scan();
+  }
+  expect(await after()).toEqual(['unreported']);
+  watches.report('gone.tmp');
+  expect(await after('a/f', 'node_modules/x', '.git/index')).toEqual(['a/f']);
+  expect(await after('a/new')).toEqual(['a/new', 'unreported']);
+  const flood = () => Array.from({ length: 1000 }, () => watches.report('a/f'));
+  for (const doubt of [pulse, flood, () => watches.report(null)]) {
+    doubt();
+    expect(await after()).toEqual(['unreported']);
+    expect(await after()).toEqual([]);
+  }
+  close();
 });
 
 test('two conversations can scan one folder at once', async () => {

@@ -106,6 +106,7 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
       }
     },
     pulse() {
+      for (const { treeWatcher } of trackers.values()) treeWatcher.distrust();
       try {
         writeFileSync(pulses, '.');
       } catch {
@@ -168,7 +169,10 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
     },
     close() {
       closing.abort();
-      for (const { watcher } of trackers.values()) watcher.close();
+      for (const { watcher, treeWatcher } of trackers.values()) {
+        watcher.close();
+        treeWatcher.close();
+      }
     },
   };
 }

@@ -10,6 +10,7 @@ import { type Known, isBehindLink, isInGit, statOf } from './disk';
 import { ALWAYS_IGNORED } from './ignore-rules';
 import { Scan, type Scope } from './scan';
 import { Table } from './table';
+import { TreeWatcher } from './tree-watcher';
 import { Watcher } from './watcher';
 
 type Options = Pick<Scope, 'root' | 'store' | 'excluded' | 'signal'> & { conversation: string };
@@ -25,6 +26,7 @@ export class Tracker implements Scope {
   readonly pinned = new Set<string>();
   readonly linked = new Set<string>();
   readonly watcher: Watcher;
+  readonly treeWatcher: TreeWatcher;
   readonly #conversation: string;
   #listed = false;
   /** The watcher alone does not tell what differs from the table. */
@@ -39,6 +41,7 @@ export class Tracker implements Scope {
     const signals = join(store.folder, 'signals');
     mkdirSync(signals, { recursive: true, mode: 0o700 });
     this.watcher = new Watcher(root, signals);
+    this.treeWatcher = new TreeWatcher(root);
   }
 
   async open(history: Delta[]): Promise<void> {
@@ -53,7 +56,7 @@ export class Tracker implements Scope {
   }
 
   async scan(thorough: boolean): Promise<Delta[]> {
-    const reported = await this.watcher.take();
+    const reported = (await this.watcher.take()) ?? this.treeWatcher.take(this.table);
     const dirty = thorough || this.#behind ? undefined : reported;
     const unwatched = [...this.pinned].filter((path) => !this.#isWalked(dirname(path)));
     if (dirty && !dirty.size && !unwatched.length && !this.linked.size) return [];

@@ -14,7 +14,7 @@ const kernelLimit = (name: string) => Number(readFileSync(`/proc/sys/fs/inotify/
 
 /**
  * Says which paths may have changed, or that it does not know. It relies on inotify queueing events in order, before
- * the call that caused them returns. Elsewhere it never knows, and each scan looks at every file.
+ * the call that caused them returns. Elsewhere it never knows.
  */
 export class Watcher {
   readonly #root: string;
