@@ -95,6 +95,12 @@ export function workbench(page) {
 
     runCommand: (title) => quickPick(`>${title}`, title),
 
+    /** Ctrl+K, then `key`. */
+    async chord(key) {
+      await page.keyboard.press('ControlOrMeta+k');
+      await page.keyboard.press(key);
+    },
+
     async openFile(file) {
       await quickPick(file, path.basename(file));
       await tab(path.basename(file)).and(page.locator('.active')).first().waitFor();

@@ -1,13 +1,22 @@
 import { diffWordsWithSpace } from 'diff';
 import type { Verdicts } from '../core/gate/draft';
-import { type Hunk, splitLines, withoutEnd } from '../core/text/hunks';
+import { type Hunk, splitLines, withVisibleEnds, withoutEnd } from '../core/text/hunks';
 
 const WORD_DIFF_TIMEOUT_MS = 20;
+
+export interface Changes {
+  /** A proposal is accepted or rejected before it is written; changes are kept or undone afterwards. */
+  kind: 'proposal' | 'changes';
+  title: string;
+  before: string;
+  hunks: Hunk[];
+  verdicts: Verdicts;
+}
 
 export interface ReviewLine {
   kind: 'title' | 'same' | 'removed' | 'added';
   text: string;
-  /** In the file without the undecided additions. */
+  /** In the file as it is now. */
   number?: number;
 }
 
@@ -25,25 +34,28 @@ export interface ReviewLayout {
 }
 
 /** A file with its undecided hunks inline. The first line names the file, which tells the grammar its language. */
-export function layOut(title: string, before: string, hunks: Hunk[], verdicts: Verdicts): ReviewLayout {
+export function layOut({ kind: reviewing, title, before, hunks, verdicts }: Changes): ReviewLayout {
+  const absent = reviewing === 'proposal' ? 'added' : 'removed';
   const source = splitLines(before);
   const lines: ReviewLine[] = [{ kind: 'title', text: visible(title) }];
   const places: HunkPlace[] = [];
   let number = 0;
   const add = (kind: ReviewLine['kind'], some: string[]) => {
     for (const line of some)
-      lines.push({ kind, text: visible(withoutEnd(line)), number: kind === 'added' ? undefined : ++number });
+      lines.push({ kind, text: visible(withoutEnd(line)), number: kind === absent ? undefined : ++number });
   };
   let next = 0;
-  for (const [index, { at, removed, added }] of hunks.entries()) {
+  for (const [index, hunk] of hunks.entries()) {
+    const { at, removed, added } = hunk;
     add('same', source.slice(next, at));
     next = at + removed.length;
     const verdict = verdicts[index];
     if (verdict) add('same', verdict === 'accepted' ? added : removed);
     else {
       const start = lines.length;
-      add('removed', removed);
-      add('added', added);
+      const marked = withVisibleEnds(hunk);
+      add('removed', marked.removed);
+      add('added', marked.added);
       places.push({ index, start, middle: start + removed.length, end: lines.length });
     }
   }

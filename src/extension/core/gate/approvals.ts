@@ -11,6 +11,8 @@ export interface Asked {
   proposal: Proposal;
   answers: Answer[];
   closed: boolean;
+  /** How many of its calls have a result. */
+  results?: number;
 }
 
 /** Each proposal is kept until its calls have results, since those are made from its answers. */
@@ -25,11 +27,14 @@ export const asked: Fold<Map<number, Asked>> = {
       target?.answers.push(entry.answer);
       if (target) target.closed = entry.closed;
     } else if (entry.type === 'result' || entry.type === 'started' || entry.type === 'end') {
-      for (const [id, { agent, proposal }] of state) {
-        if (agent !== entry.agent) continue;
-        // A call that has begun to write one file may still wait for the review of another.
-        if (entry.type === 'started' && proposal.request.kind === 'edit') continue;
-        if (entry.type === 'end' || proposal.calls.includes(entry.call)) state.delete(id);
+      for (const [id, each] of state) {
+        if (each.agent !== entry.agent) continue;
+        const { calls, request } = each.proposal;
+        if (entry.type === 'end') state.delete(id);
+        else if (!calls.includes(entry.call)) continue;
+        else if (request.kind !== 'edit') state.delete(id);
+        // An edit call that has started on one file may still wait for the review of another.
+        else if (entry.type === 'result' && (each.results = (each.results ?? 0) + 1) === calls.length) state.delete(id);
       }
     }
     return state;

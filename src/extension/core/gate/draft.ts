@@ -15,6 +15,9 @@ export interface Draft {
   hunks: Hunk[];
   /** The file as stored, when the texts above are its readable form. */
   stored?: string;
+  encoding?: string;
+  /** What the person said with a Reject before they rewrote the proposal. */
+  notes?: string[];
 }
 
 function formatOf(path: string, features: Feature[]): Format | undefined {
@@ -63,7 +66,8 @@ export function verdictsOf(answers: Answer[], hunkCount: number): Verdicts {
   for (const answer of answers) {
     if (answer.kind !== 'accept' && answer.kind !== 'reject') continue;
     for (const index of answer.hunks ?? Array.from({ length: hunkCount }).keys()) {
-      if (index >= 0 && index < hunkCount) verdicts[index] ??= answer.kind === 'accept' ? 'accepted' : 'rejected';
+      if (Number.isInteger(index) && index >= 0 && index < hunkCount)
+        verdicts[index] ??= answer.kind === 'accept' ? 'accepted' : 'rejected';
     }
   }
   return verdicts;
@@ -75,16 +79,40 @@ export function acceptedText({ before, hunks }: Draft, verdicts: Verdicts): stri
   return accepted.length ? applyHunks(before ?? '', accepted) : before;
 }
 
+/** The latest write to each file, by any agent of any conversation in this process. */
+const writing = new Map<string, Promise<unknown>>();
+
 /**
  * Takes a file from `from` to `to`. Changes that someone has made to other lines meanwhile are kept; a change to the
  * same lines throws, and nothing is written.
  */
-export async function writeChange(files: Files, path: string, from: string | null, to: string): Promise<void> {
-  const current = await files.read(path);
-  const bothExist = from !== null && current !== null;
-  const text = bothExist ? merge(from, current.text, to) : from === current || current?.text === to ? to : undefined;
-  if (text === undefined) {
-    throw new Error('The file was changed in the same place since this edit was proposed. Read it again.');
+export async function writeChange(
+  files: Files,
+  { path, encoding }: Draft,
+  from: string | null,
+  to: string,
+): Promise<void> {
+  const written = Promise.allSettled([writing.get(path)]).then(async () => {
+    const current = await files.read(path);
+    const text = mergedWith(current?.text ?? null, from, to);
+    if (text === current?.text) return;
+    // An earlier hunk may have taken away every character that the encoding could be told by.
+    const untold = encoding && current?.encoding === 'utf-8' && !current.bom && !/\P{ASCII}/u.test(current.text);
+    await files.write(path, text, untold ? { ...current, encoding } : current);
+  });
+  writing.set(path, written);
+  try {
+    await written;
+  } finally {
+    if (writing.get(path) === written) writing.delete(path);
   }
-  if (text !== current?.text) await files.write(path, text, current);
+}
+
+function mergedWith(current: string | null, from: string | null, to: string): string {
+  if (current === from || current === to) return to;
+  if (current === null) throw new Error('The file was deleted or moved since this edit was proposed.');
+  if (from === null) throw new Error('Someone else created the file since this edit was proposed. Read it first.');
+  const merged = merge(from, current, to);
+  if (merged !== undefined) return merged;
+  throw new Error('The file was changed in the same place since this edit was proposed. Read it again.');
 }

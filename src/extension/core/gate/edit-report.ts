@@ -9,19 +9,15 @@ import type { Settled } from './review';
 const MAX_DIFF_LENGTH = 20_000;
 
 /** Tells the model exactly what reached the file. Of several calls on one file, the last carries the details. */
-export function reportEdit(
-  settled: Settled,
-  agent: Agent,
-  { last, stopped }: { last: boolean; stopped: boolean },
-): Result {
-  const { draft, text, notes, error } = settled;
+export function reportEdit(settled: Settled, agent: Agent, { last }: { last: boolean }): Result {
+  const { draft, text, notes, error, stopped } = settled;
   const name = shortPath(draft.path, agent.roots);
   const note = last ? noteFrom(notes) : '';
   if (text === draft.proposed && text === draft.original)
     return { status: 'done', content: `${name} already has that content.` };
   if (text === null || text === draft.original) {
-    if (error) return { status: 'failed', content: `${name} was not changed. ${error}` };
-    if (stopped) return { status: 'cancelled', content: `${name} was not changed: the turn was stopped first.` };
+    if (error) return { status: 'failed', content: `${name} was not changed. ${error}${note}` };
+    if (stopped) return { status: 'cancelled', content: `${name} was not changed: the turn was stopped first.${note}` };
     const content = `The user rejected this edit. ${name} was not changed.${note}`;
     return { status: 'rejected', content, view: { detail: notes.join('\n') } };
   }
@@ -36,7 +32,11 @@ export function reportEdit(
       view: { diff, detail: '' },
     };
   }
-  const view = { diff, detail: notes.join('\n'), summary: 'changed in review' };
+  const view = {
+    diff,
+    detail: [error ?? [], notes].flat().join('\n'),
+    summary: error ? 'partly written' : 'changed in review',
+  };
   if (!last)
     return { status: 'done', content: `Not applied as proposed: see the result of the last edit to ${name}.`, view };
   const cause =

@@ -68,12 +68,13 @@ export async function settleEdits(calls: ToolCall[], agent: Agent, signal: Abort
   }
   for (const [path, edit] of edits) outstanding.push(begin(path, edit, agent, signal));
 
-  const finishing = calls.map(async (call) => {
+  const finish = async (call: ToolCall) => {
     const parts = outstanding.filter((each) => each.calls.includes(call.id));
     if (parts.length) recordResult(agent, call, await resultOf(call, parts, plans.get(call.id), agent, signal));
-  });
-  await Promise.all(finishing);
-  for (const { review } of outstanding) review?.discard();
+    ours.delete(call.id);
+    for (const part of parts) if (!part.calls.some((id) => ours.has(id))) part.review?.discard();
+  };
+  await Promise.all(calls.map(finish));
 }
 
 /** Adds a call's changes to `edits`, all or none. Returns the result of a call that is denied. */
@@ -122,10 +123,19 @@ function begin(
   signal: AbortSignal,
 ): Outstanding {
   const original = file?.text ?? null;
-  const draft = draftOf(path, original, proposed, agent.features);
+  const draft = {
+    ...draftOf(path, original, proposed, agent.features),
+    encoding: file?.bom ? undefined : file?.encoding,
+  };
   const ids = calls.map(({ id }) => id);
   const beforeWrite = () => beforeRun(writing(calls, path), agent);
-  const untouched = (error?: string): Settled => ({ draft, text: draft.original, notes: [], error });
+  const untouched = (error?: string): Settled => ({
+    draft,
+    text: draft.original,
+    notes: [],
+    error,
+    stopped: signal.aborted,
+  });
   if (signal.aborted || proposed === original) return { path, calls: ids, settled: Promise.resolve(untouched()) };
 
   for (const feature of agent.features) feature.planned?.(path);
@@ -139,7 +149,7 @@ function begin(
     await unlessStopped(beforeWrite(), signal);
     signal.throwIfAborted();
     for (const call of ids) agent.record({ type: 'started', call });
-    await writeChange(agent.conversation.files, path, original, proposed);
+    await writeChange(agent.conversation.files, draft, original, proposed);
     return { draft, text: draft.proposed, notes: [] };
   };
   return {
@@ -162,7 +172,7 @@ async function resultOf(
   for (const { path, calls, settled } of parts) {
     const outcome = await settled;
     const last = calls.at(-1) === call.id;
-    reports.push(reportEdit(outcome, agent, { last, stopped: signal.aborted }));
+    reports.push(reportEdit(outcome, agent, { last }));
     if (last && outcome.text === outcome.draft.proposed)
       exact.set(path, storedForm(outcome.draft, outcome.text, agent.features));
     if (last && outcome.text !== outcome.draft.original) changed.push(path);

@@ -1,7 +1,7 @@
 import type { Answer, Decision, Proposal } from '../../../protocol/approvals';
 import type { Agent } from '../agent';
 import { messageOf, unlessStopped } from '../errors';
-import { keepLineEnds } from '../text/line-ends';
+import { fromEditor } from '../text/line-ends';
 import { previewOf } from '../text/preview';
 import { type Asked, applyGrant, masked } from './approvals';
 import { type Draft, acceptedText, hunksBetween, storedForm, verdictsOf, writeChange } from './draft';
@@ -14,6 +14,8 @@ export interface Settled {
   notes: string[];
   /** Why the rest could not be written. */
   error?: string;
+  /** The turn was stopped before everything was decided. */
+  stopped?: boolean;
 }
 
 export function propose(agent: Agent, draft: Draft, calls: string[], decision: Decision, replaces?: number): Asked {
@@ -31,6 +33,7 @@ export class Review {
   #asked: Asked;
   #draft: Draft;
   #error: string | undefined;
+  #signal: AbortSignal | undefined;
   #stopListening: (() => void) | undefined;
   #finish: (() => void) | undefined;
 
@@ -44,13 +47,15 @@ export class Review {
   /** Resolves when every hunk is decided, or at Stop with what was accepted until then. */
   async settled(signal: AbortSignal): Promise<Settled> {
     if (!this.#asked.closed) {
+      this.#signal = signal;
       this.#listen();
       await unlessStopped(new Promise<void>((resolve) => (this.#finish = resolve)), signal).catch(() => undefined);
+      // No write begins after Stop. One that is under way is waited for, so that the report is true.
       await this.#agent.conversation.approvals.quiesce();
       this.#stopListening?.();
     }
-    const notes = this.#asked.answers.flatMap((answer) => (answer.kind === 'reject' && answer.note) || []);
-    return { draft: this.#draft, text: this.#accepted(), notes, error: this.#error };
+    const stopped = !this.#asked.closed;
+    return { draft: this.#draft, text: this.#accepted(), notes: this.#notes(), error: this.#error, stopped };
   }
 
   /** Deletes the stored texts, once the calls have their results. */
@@ -62,9 +67,14 @@ export class Review {
   #listen(): void {
     this.#stopListening?.();
     this.#stopListening = this.#agent.conversation.approvals.listen(this.#asked.id, {
-      answer: (answer) => this.#answer(answer),
-      revise: (text) => this.#revise(text),
+      answer: async (answer) => (this.#signal?.aborted ? undefined : this.#answer(answer)),
+      revise: async (text) => (this.#signal?.aborted ? undefined : this.#revise(text)),
     });
+  }
+
+  #notes(): string[] {
+    const given = this.#asked.answers.flatMap((answer) => (answer.kind === 'reject' && answer.note) || []);
+    return [...(this.#draft.notes ?? []), ...given.map((note) => this.#agent.mask(note))];
   }
 
   #accepted(answers = this.#asked.answers): string | null {
@@ -82,12 +92,7 @@ export class Review {
     try {
       if (to !== null && to !== from) {
         await this.#beforeWrite();
-        await writeChange(
-          this.#agent.conversation.files,
-          this.#draft.path,
-          from && this.#stored(from),
-          this.#stored(to),
-        );
+        await writeChange(this.#agent.conversation.files, this.#draft, from && this.#stored(from), this.#stored(to));
       }
     } catch (error) {
       this.#error = messageOf(error);
@@ -101,19 +106,20 @@ export class Review {
     answers.push(answer);
     const { length } = this.#draft.hunks;
     const closed = Object.keys(verdictsOf(answers, length)).length === length;
+    this.#asked.closed = closed;
     this.#agent.record({ type: 'answer', proposal: id, answer: masked(answer, this.#agent), by, closed });
     if (closed) this.#finish?.();
   }
 
   async #revise(text: string): Promise<void> {
     const before = this.#accepted();
-    const after = keepLineEnds(before ?? '', text);
+    const after = fromEditor(before || this.#draft.proposed, text);
     const hunks = hunksBetween(before, after);
     if (!hunks.length) return this.#record({ kind: 'reject' }, 'person');
     const { files } = this.#agent.conversation;
     await files.check(this.#draft.path, this.#stored(after), await files.read(this.#draft.path));
     const { id, proposal } = this.#asked;
-    const draft = { ...this.#draft, before, hunks };
+    const draft = { ...this.#draft, before, hunks, notes: this.#notes() };
     const revised = propose(this.#agent, draft, proposal.calls, proposal.decision, id);
     this.discard();
     this.#draft = draft;

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { anchorsOf } from './anchors';
 
 /** A run of changed lines, line ends included. `at` indexes the old text's lines. */
 export interface Hunk {
@@ -7,8 +8,9 @@ export interface Hunk {
   added: string[];
 }
 
-/** Past this, the changed stretch is shown as one hunk. */
+/** Past this, each changed stretch that is left is one hunk. */
 const DIFF_TIMEOUT_MS = 1000;
+const SHORT_DIFF_LINES = 200;
 
 /** Lines with their ends, so that joining them gives the text back. */
 export function splitLines(text: string): string[] {
@@ -19,20 +21,62 @@ export function withoutEnd(line: string): string {
   return line.endsWith('\n') ? line.slice(0, line.endsWith('\r\n') ? -2 : -1) : line;
 }
 
-export function diffLines(before: string[], after: string[]): Hunk[] {
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const removed = before.slice(head, before.length - tail);
-  const added = after.slice(head, after.length - tail);
-  if (!removed.length && !added.length) return [];
+/** A hunk that changes only line ends would look like no change, so it is given marks for them. */
+export function withVisibleEnds(hunk: Hunk): Hunk {
+  const { at, removed, added } = hunk;
+  const alike =
+    removed.length === added.length &&
+    removed.every((line, index) => withoutEnd(line) === withoutEnd(added[index] ?? ''));
+  const mark = (line: string) => `${line.replace(/\r\n$/, '␍␊').replace('\n', '␊')}\n`;
+  return alike ? { at, removed: removed.map(mark), added: added.map(mark) } : hunk;
+}
 
-  const parts = removed.length && added.length && diffArrays(removed, added, { timeout: DIFF_TIMEOUT_MS });
-  if (!parts) return [{ at: head, removed, added }];
+export function diffLines(before: string[], after: string[]): Hunk[] {
+  const deadline = Date.now() + DIFF_TIMEOUT_MS;
+  const whole = narrowed({ at: 0, removed: before, added: after });
+  // The shortest diff takes time with the square of its length, so a long one is made stretch by stretch.
+  return (
+    shortest(whole, SHORT_DIFF_LINES, deadline) ??
+    stretches(whole).flatMap((stretch) => shortest(stretch, Infinity, deadline) ?? [stretch])
+  );
+}
+
+/** Without the lines that both sides start or end with. */
+function narrowed({ at, removed, added }: Hunk): Hunk {
+  const shorter = Math.min(removed.length, added.length);
+  let head = 0;
+  while (head < shorter && removed[head] === added[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && removed.at(-1 - tail) === added.at(-1 - tail)) tail++;
+  return {
+    at: at + head,
+    removed: removed.slice(head, removed.length - tail),
+    added: added.slice(head, added.length - tail),
+  };
+}
+
+/** What lies between the lines that surely stayed. */
+function stretches({ at, removed, added }: Hunk): Hunk[] {
+  const found: Hunk[] = [];
+  let [from, to] = [0, 0];
+  for (const [before, after] of [...anchorsOf(removed, added), [removed.length, added.length] as const]) {
+    if (before > from || after > to)
+      found.push(narrowed({ at: at + from, removed: removed.slice(from, before), added: added.slice(to, after) }));
+    [from, to] = [before + 1, after + 1];
+  }
+  return found;
+}
+
+/** Undefined when it has more than `maxEditLength` lines or is not found in time. */
+function shortest(stretch: Hunk, maxEditLength: number, deadline: number): Hunk[] | undefined {
+  const { removed, added } = stretch;
+  if (!removed.length && !added.length) return [];
+  const fresh = new Set(added);
+  if (!removed.some((line) => fresh.has(line))) return [stretch];
+  const parts = diffArrays(removed, added, { maxEditLength, timeout: deadline - Date.now() });
+  if (!parts) return undefined;
   const hunks: Hunk[] = [];
-  let at = head;
+  let { at } = stretch;
   let open: Hunk | undefined;
   for (const part of parts) {
     if (part.added || part.removed) {
@@ -64,7 +108,9 @@ export function applyHunks(before: string, hunks: Hunk[]): string {
 /** Both sets of changes to `base`, or undefined where they touch the same lines. */
 export function merge(base: string, ours: string, theirs: string): string | undefined {
   if (ours === base || ours === theirs) return theirs;
-  const all = [...diffTexts(base, ours), ...diffTexts(base, theirs)].toSorted((a, b) => a.at - b.at);
+  const all = [...diffTexts(base, ours), ...diffTexts(base, theirs)].toSorted(
+    (a, b) => a.at - b.at || a.removed.length - b.removed.length,
+  );
   const merged: Hunk[] = [];
   for (const hunk of all) {
     const previous = merged.at(-1);
@@ -77,5 +123,6 @@ export function merge(base: string, ours: string, theirs: string): string | unde
 
 function collide(first: Hunk, second: Hunk): boolean {
   const wouldJoinLines = first.added.at(-1)?.endsWith('\n') === false;
-  return first.at === second.at || first.at + first.removed.length > second.at || wouldJoinLines;
+  const bothInsertHere = first.at === second.at && !second.removed.length;
+  return bothInsertHere || first.at + first.removed.length > second.at || wouldJoinLines;
 }

@@ -1,4 +1,4 @@
-import { applyHunks, diffLines, splitLines } from './hunks';
+import { applyHunks, diffLines, merge, splitLines } from './hunks';
 
 export function toLf(text: string): string {
   return text.replaceAll('\r\n', '\n');
@@ -22,4 +22,10 @@ export function keepLineEnds(before: string, after: string): string {
     }),
   }));
   return applyHunks(before, hunks);
+}
+
+/** What an editor made of `before`, with its line ends back. Editors also break lines at a lone carriage return. */
+export function fromEditor(before: string, edited: string): string {
+  const plain = toLf(before);
+  return keepLineEnds(before, merge(plain.replaceAll('\r', '\n'), plain, toLf(edited)) ?? edited);
 }

@@ -24,6 +24,8 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
   readonly #shown = new Map<string, Shown>();
   readonly #painter = new Painter();
   readonly #subscriptions: vscode.Disposable;
+  /** Where a shortcut has decided a hunk. The cursor goes on from there once the document shows that. */
+  #advance: { key: string; from: ReviewLayout; line: number } | undefined;
 
   constructor() {
     this.#subscriptions = vscode.Disposable.from(
@@ -38,9 +40,35 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
     );
   }
 
+  /** Decides the hunk at the cursor, and puts the cursor on the next one. */
+  async decideAtCursor(yes: boolean): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    const shown = this.at(editor?.document.uri);
+    if (!editor || !shown) return;
+    const { line } = editor.selection.active;
+    const place = shown.layout.places.find(({ start, end }) => start <= line && line < end);
+    if (!place) return this.move(true);
+    this.#advance = { key: shown.review.key, from: shown.layout, line: place.start };
+    await shown.review.decide(yes, place.index);
+  }
+
+  /** Puts the cursor on the next or the previous undecided hunk of the active review, going round at its ends. */
+  move(forward: boolean, from?: number): void {
+    const editor = vscode.window.activeTextEditor;
+    const places = this.at(editor?.document.uri)?.layout.places;
+    if (!editor || !places) return;
+    const line = from ?? editor.selection.active.line;
+    const place = forward
+      ? (places.find(({ start }) => start > line) ?? places[0])
+      : (places.findLast(({ start }) => start < line) ?? places.at(-1));
+    if (!place) return;
+    editor.selection = new vscode.Selection(place.start, 0, place.start, 0);
+    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+
   /** Adds a review, or brings its open document up to date. */
   set(review: Reviewable): void {
-    const layout = layOut(review.title, review.before, review.hunks, review.verdicts);
+    const layout = layOut(review);
     this.#shown.set(review.key, { review, layout, text: layout.lines.map(({ text }) => text).join('\n') });
     this.#documentChanged.fire(uriOf(review));
     this.#lensesChanged.fire();
@@ -111,7 +139,12 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
   #paint(editors = vscode.window.visibleTextEditors): void {
     for (const editor of editors) {
       const shown = this.at(editor.document.uri);
-      if (shown && editor.document.getText() === shown.text) this.#painter.paint(editor, shown.layout);
+      if (!shown || editor.document.getText() !== shown.text) continue;
+      this.#painter.paint(editor, shown.layout);
+      const advance = this.#advance;
+      if (advance?.key !== shown.review.key || advance.from === shown.layout) continue;
+      this.#advance = undefined;
+      if (editor === vscode.window.activeTextEditor) this.move(true, advance.line - 1);
     }
   }
 }
