@@ -16,6 +16,8 @@ export interface Knowledge {
   features: Feature[];
   /** It has its place after compaction, which supplies it whole. */
   instructions: Feature;
+  /** It comes last, so that what changes most ends the prompt. */
+  last: Feature;
 }
 
 interface Collaborators {
@@ -31,6 +33,7 @@ interface Collaborators {
 export function composeKnowledge(host: Host, _: Collaborators): Knowledge {
   return {
     features: [promptFeature()],
+    last: {},
     instructions: instructionsFeature({ home: host.home, userHome: host.userHome, disk: diskFiles }),
   };
 }
