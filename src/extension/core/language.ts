@@ -10,6 +10,15 @@ export interface Problem extends Place {
   message: string;
 }
 
+export interface Check {
+  /** Every error that the editor knows of. */
+  errors: Problem[];
+  /** The files that were looked at for this check. For any other, having no errors listed says little. */
+  asked: string[];
+  /** False when the wait ran out while the servers were still at work. */
+  settled: boolean;
+}
+
 export type Lookup = 'goToDefinition' | 'goToImplementation' | 'findReferences' | 'incomingCalls' | 'outgoingCalls';
 
 export interface Finding extends Place {
@@ -20,11 +29,8 @@ export interface Finding extends Place {
 export interface LanguageServices {
   /** Starts the file's server without showing anything. */
   warm(path: string): void;
-  /**
-   * The errors in the whole workspace, once the servers have seen this file as it is now. `settled` is false when the
-   * wait ran out while they were still at work.
-   */
-  errors(path: string): Promise<{ errors: Problem[]; settled: boolean }>;
+  /** Waits until the servers have seen these files as they are now. */
+  check(paths: string[]): Promise<Check>;
   /** Closes what was opened in the background to get a file's errors. */
   release(): void;
   find(lookup: Lookup, at: Place): Promise<Finding[]>;

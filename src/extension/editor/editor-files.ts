@@ -3,6 +3,7 @@ import { diskFiles } from '../adapters/disk/disk-files';
 import { realPath } from '../core/paths';
 import type { Files } from '../core/ports';
 import { diffTexts, merge } from '../core/text/hunks';
+import { editNotebook, notebookText, unsavedNotebooks } from './notebook-buffers';
 
 const MAX_EDIT_ATTEMPTS = 5;
 
@@ -11,19 +12,14 @@ function unsavedDocuments(): Map<string, vscode.TextDocument> {
   return new Map(dirty.map((document) => [realPath(document.uri.fsPath), document]));
 }
 
-/** An open notebook is no text document, and writing under its unsaved cells would make them unsavable. */
-function refuseUnsavedNotebook(path: string): void {
-  if (vscode.workspace.notebookDocuments.some(({ isDirty, uri }) => isDirty && realPath(uri.fsPath) === path)) {
-    throw new Error(`${path} has unsaved changes in the notebook editor. Ask the user to save it first.`);
-  }
-}
-
 /**
  * A file with unsaved typing is read from its buffer and edited there, and saving it is left to the person. Any other
  * is written as bytes: saving through the editor would run formatters and normalise line ends.
  */
 export const editorFiles: Files = {
   async read(path) {
+    const notebook = unsavedNotebooks().get(path);
+    if (notebook) return { text: notebookText(notebook), encoding: 'utf-8', bom: false, unsaved: true };
     const document = unsavedDocuments().get(path);
     if (!document) return diskFiles.read(path);
     return {
@@ -34,13 +30,11 @@ export const editorFiles: Files = {
     };
   },
 
-  async check(path, text, over) {
-    refuseUnsavedNotebook(path);
-    await diskFiles.check(path, text, over);
-  },
+  check: (path, text, over) => diskFiles.check(path, text, over),
 
   async write(path, text, over) {
-    refuseUnsavedNotebook(path);
+    const notebook = unsavedNotebooks().get(path);
+    if (notebook) return editNotebook(notebook, over?.text ?? '', text);
     const document = unsavedDocuments().get(path);
     if (!document) return diskFiles.write(path, text, over?.unsaved ? await diskFiles.read(path) : over);
     // The editor refuses an edit when a key was pressed since it was made.
@@ -61,5 +55,9 @@ export const editorFiles: Files = {
     throw new Error('The user is typing in the same place. Read the file again.');
   },
 
-  unsaved: () => new Map([...unsavedDocuments()].map(([path, document]) => [path, document.getText()])),
+  unsaved: () =>
+    new Map([
+      ...[...unsavedDocuments()].map(([path, document]) => [path, document.getText()] as const),
+      ...[...unsavedNotebooks()].map(([path, notebook]) => [path, notebookText(notebook)] as const),
+    ]),
 };

@@ -43,7 +43,7 @@ async function read(path: string): Promise<TextFile | null> {
 
 async function prepare(path: string, text: string, over: TextFile | null): Promise<Uint8Array> {
   const bytes = await encode(text, over);
-  if (!over) checkNewName(path);
+  if (process.platform === 'win32' && !over) checkNewName(path);
   // The path was judged as a real location, and a link may have been put in its way since.
   if (realPath(path) !== path) throw new Error('it now leads somewhere else, through a link');
   if (over && !isWritable(path)) throw new Error('it is read-only. Ask the user before changing its permissions');
@@ -51,11 +51,10 @@ async function prepare(path: string, text: string, over: TextFile | null): Promi
 }
 
 function checkNewName(path: string): void {
-  const folder = dirname(path);
-  if (process.platform === 'win32' && WINDOWS_RESERVED.test(basename(path)))
+  if (existsSync(path) || dirname(path) === path) return;
+  if (WINDOWS_RESERVED.test(basename(path)))
     throw new Error(`Windows keeps the name ${basename(path)} for a device, or does not allow it`);
-  if (!existsSync(folder) && folder !== path) checkNewName(folder);
-  else if (!statSync(folder).isDirectory()) throw new Error(`${folder} is a file, not a folder`);
+  checkNewName(dirname(path));
 }
 
 /** The mode counts for root too, since a replacement by rename would succeed regardless. */

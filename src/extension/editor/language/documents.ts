@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { toLf } from '../../core/text/line-ends';
@@ -6,25 +7,49 @@ import { editorFiles } from '../editor-files';
 const RELOAD_PATIENCE_MS = 3000;
 const TYPESCRIPT_PATIENCE_MS = 30_000;
 
-/** The file's document, once the editor has caught up with what was written. `current` is false if it did not. */
-export async function upToDate(path: string): Promise<{ document: vscode.TextDocument; current: boolean }> {
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
+export async function openDocument(path: string): Promise<vscode.TextDocument> {
+  return vscode.workspace.openTextDocument(vscode.Uri.file(path));
+}
+
+/** Waits for the editor to reload what was written to the document's file. False if it does not. */
+export async function catchUp(document: vscode.TextDocument): Promise<boolean> {
   // The editor may decode a legacy encoding differently, so only the ASCII characters are compared.
   const skeleton = (text: string) => toLf(text).replaceAll(/[^\n\x20-\x7e]/g, '');
-  const file = await editorFiles.read(path);
-  const simplify = file?.encoding === 'utf-8' ? (text: string) => text.replaceAll(/\r\n?/g, '\n') : skeleton;
-  const wanted = simplify(file?.text ?? '');
+  const file = await editorFiles.read(document.uri.fsPath).catch(() => null);
+  if (!file) return true;
+  const simplify = file.encoding === 'utf-8' ? (text: string) => text.replaceAll(/\r\n?/g, '\n') : skeleton;
+  const wanted = simplify(file.text);
   const deadline = Date.now() + RELOAD_PATIENCE_MS;
   for (let seen = -1; Date.now() < deadline; await sleep(10)) {
     if (seen === document.version) continue;
     seen = document.version;
-    if (document.isDirty || simplify(document.getText()) === wanted) return { document, current: true };
+    if (document.isDirty || simplify(document.getText()) === wanted) return true;
   }
-  return { document, current: false };
+  return false;
 }
 
 export function isTypeScript({ languageId }: vscode.TextDocument): boolean {
   return /^(type|java)script(react)?$/.test(languageId);
+}
+
+/** The latest first. */
+export function openTypeScript(): vscode.TextDocument[] {
+  return vscode.workspace.textDocuments
+    .filter((each) => each.uri.scheme === 'file' && isTypeScript(each) && existsSync(each.uri.fsPath))
+    .toReversed();
+}
+
+/** Spares the wait for files that no extension could have an opinion on. Prose has no errors worth waiting for. */
+export function hasServer({ languageId }: vscode.TextDocument): boolean {
+  if (languageId === 'plaintext' || languageId === 'markdown') return false;
+  return vscode.extensions.all.some(({ packageJSON: { main, activationEvents = [], contributes }, isActive }) => {
+    const languages: { id: string }[] = contributes?.languages ?? [];
+    return (
+      main &&
+      (activationEvents.includes(`onLanguage:${languageId}`) ||
+        (isActive && languages.some(({ id }) => id === languageId)))
+    );
+  });
 }
 
 interface ServerDiagnostic {

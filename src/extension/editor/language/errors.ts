@@ -1,39 +1,79 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { LanguageServices, Problem } from '../../core/language';
+import type { Check, LanguageServices, Problem } from '../../core/language';
 import { realPath } from '../../core/paths';
 import { closeTabs, tabsWhere } from '../review/tabs';
-import { askTypeScript, isTypeScript, upToDate } from './documents';
+import { askTypeScript, catchUp, hasServer, isTypeScript, openDocument, openTypeScript } from './documents';
 
 /** A file that stays clean may cause no event at all. */
 const FIRST_EVENT_MS = { cold: 4000, warm: 1200 };
 const QUIET_MS = 250;
 const PATIENCE_MS = 6000;
+const MAX_FILES = 30;
 const MAX_OTHER_FILES = 8;
 
 /** Gets the language servers' errors for files that the person may not have open. */
-export class ErrorSource implements Pick<LanguageServices, 'errors' | 'release'> {
+export class ErrorSource implements Pick<LanguageServices, 'check' | 'release'> {
   readonly #opened = new Set<string>();
   readonly #warm = new Set<string>();
   /** The version of each document that was last waited for. */
   readonly #checked = new WeakMap<vscode.TextDocument, number>();
+  #running = 0;
 
-  async errors(path: string): Promise<{ errors: Problem[]; settled: boolean }> {
-    if (!existsSync(path)) return { errors: published(), settled: true };
-    const { document, current } = await upToDate(path);
-    const direct = isTypeScript(document) ? await typeScriptErrors(document) : undefined;
-    if (direct) return { ...direct, settled: direct.settled && current };
-    const settled = !hasServer(document) || (await this.#settle(document));
-    return { errors: published(), settled: settled && current };
+  async check(paths: string[]): Promise<Check> {
+    this.#running++;
+    try {
+      return await this.#check(paths.slice(0, MAX_FILES));
+    } finally {
+      this.#running--;
+    }
   }
 
-  /** A tab that the person has turned to meanwhile stays. */
+  /** A tab that the person has turned to meanwhile stays, and so do all while another agent's check needs them. */
   release(): void {
+    if (this.#running || !this.#opened.size) return;
     const ours = tabsWhere((uri) => this.#opened.has(uri.toString()));
     this.#opened.clear();
     void closeTabs(
       ours.filter(({ isActive, isDirty, group }) => !isDirty && !(isActive && group.tabs.length > ours.length)),
     );
+  }
+
+  async #check(paths: string[]): Promise<Check> {
+    const opening = await Promise.allSettled(
+      paths.filter((path) => existsSync(path)).map((path) => openDocument(path)),
+    );
+    const edited = opening.flatMap((each) => (each.status === 'fulfilled' && hasServer(each.value) ? each.value : []));
+    // What is published for TypeScript lags behind, so the other open files are asked afresh too.
+    const others = paths.some((path) => /\.[cm]?[jt]sx?$/.test(path))
+      ? openTypeScript().filter((each) => !edited.includes(each))
+      : [];
+    const documents = [...edited, ...others.slice(0, MAX_OTHER_FILES)];
+    const current = await Promise.all(documents.map(catchUp));
+    const waited = await Promise.all(edited.filter((each) => !isTypeScript(each)).map((each) => this.#settle(each)));
+    const direct = await Promise.all(
+      documents.filter(isTypeScript).map((each) => this.#askDirectly(each, edited.includes(each))),
+    );
+    const answered = direct.some(({ errors }) => errors);
+    return {
+      errors: [...direct.flatMap(({ errors = [] }) => errors), ...published((source) => answered && source === 'ts')],
+      asked: [...paths, ...documents.map(({ uri }) => realPath(uri.fsPath))],
+      settled: [...current, ...waited, ...direct.map(({ settled }) => settled)].every(Boolean),
+    };
+  }
+
+  async #askDirectly(
+    document: vscode.TextDocument,
+    edited: boolean,
+  ): Promise<{ errors?: Problem[]; settled: boolean }> {
+    const answer = await askTypeScript(document, PATIENCE_MS);
+    if (answer === 'busy') return { errors: [], settled: false };
+    if (!answer) return { settled: !edited || (await this.#settle(document)) };
+    const path = realPath(document.uri.fsPath);
+    const errors = answer
+      .filter(({ category }) => category === 'error')
+      .map(({ start, text }) => ({ path, line: start.line, column: start.offset, message: text }));
+    return { errors, settled: true };
   }
 
   /** Most servers check only files that have a tab. One in the background takes no focus. */
@@ -76,22 +116,11 @@ function quiet(key: string, firstEventMs: number): Promise<boolean> {
   });
 }
 
-/** Spares the wait for files that no extension could have an opinion on. Prose has no errors worth waiting for. */
-function hasServer({ languageId }: vscode.TextDocument): boolean {
-  if (languageId === 'plaintext' || languageId === 'markdown') return false;
-  return vscode.extensions.all.some(({ packageJSON: { main, activationEvents = [], contributes }, isActive }) => {
-    const languages: { id: string }[] = contributes?.languages ?? [];
-    return (
-      main &&
-      (activationEvents.includes(`onLanguage:${languageId}`) ||
-        (isActive && languages.some(({ id }) => id === languageId)))
-    );
-  });
-}
-
-function published(skip: (uri: vscode.Uri, diagnostic: vscode.Diagnostic) => boolean = () => false): Problem[] {
+function published(skip: (source?: string) => boolean): Problem[] {
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) => {
-    const errors = diagnostics.filter((each) => each.severity === vscode.DiagnosticSeverity.Error && !skip(uri, each));
+    const errors = diagnostics.filter(
+      (each) => each.severity === vscode.DiagnosticSeverity.Error && !skip(each.source),
+    );
     if (uri.scheme !== 'file' || !errors.length) return [];
     const path = realPath(uri.fsPath);
     return errors.map(({ range: { start }, message }) => ({
@@ -101,27 +130,4 @@ function published(skip: (uri: vscode.Uri, diagnostic: vscode.Diagnostic) => boo
       message,
     }));
   });
-}
-
-/** The file and the other open ones are asked afresh, since what is published for them lags behind. */
-async function typeScriptErrors(
-  edited: vscode.TextDocument,
-): Promise<{ errors: Problem[]; settled: boolean } | undefined> {
-  const others = vscode.workspace.textDocuments.filter(
-    (each) => each !== edited && each.uri.scheme === 'file' && isTypeScript(each),
-  );
-  const documents = [edited, ...others.slice(0, MAX_OTHER_FILES)];
-  const answers = await Promise.all(documents.map((document) => askTypeScript(document, PATIENCE_MS)));
-  if (!answers[0]) return undefined;
-  const direct = documents.flatMap(({ uri }, index) => {
-    const answer = answers[index];
-    const errors = Array.isArray(answer) ? answer.filter(({ category }) => category === 'error') : [];
-    return errors.map(({ start, text }) => ({
-      path: realPath(uri.fsPath),
-      line: start.line,
-      column: start.offset,
-      message: text,
-    }));
-  });
-  return { errors: [...direct, ...published((_, { source }) => source === 'ts')], settled: answers[0] !== 'busy' };
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Finding, LanguageServices, Lookup, Place } from '../../core/language';
 import { realPath } from '../../core/paths';
-import { askTypeScript, isTypeScript, upToDate } from './documents';
+import { askTypeScript, catchUp, hasServer, isTypeScript, openDocument, openTypeScript } from './documents';
 import { ErrorSource } from './errors';
 
 const COLD_PATIENCE_MS = 8000;
@@ -37,12 +37,13 @@ export function editorLanguage(): LanguageServices {
 
   /** A server that is starting answers wrongly rather than late, so its first answer must come twice to count. */
   async function ask<T>(path: string, question: (document: vscode.TextDocument) => Promise<T[]>): Promise<T[]> {
-    const { document } = await upToDate(path);
+    const document = await openDocument(path);
+    await Promise.all([document, ...(isTypeScript(document) ? openTypeScript() : [])].map(catchUp));
     const loaded = isTypeScript(document) ? await askTypeScript(document) : undefined;
     if (loaded === 'busy')
       throw new Error('The TypeScript server is still loading the project. Try again later, or use Grep.');
     let answer = await question(document);
-    if (loaded || warm.has(document.languageId)) return answer;
+    if (loaded || warm.has(document.languageId) || !hasServer(document)) return answer;
     for (const deadline = Date.now() + COLD_PATIENCE_MS; Date.now() < deadline;) {
       await sleep(RETRY_MS);
       const earlier = answer;
@@ -57,9 +58,9 @@ export function editorLanguage(): LanguageServices {
     warm(path) {
       if (started.has(extname(path))) return;
       started.add(extname(path));
-      vscode.workspace.openTextDocument(vscode.Uri.file(path)).then(undefined, () => undefined);
+      openDocument(path).catch(() => started.delete(extname(path)));
     },
-    errors: (path) => source.errors(path),
+    check: (paths) => source.check(paths),
     release: () => source.release(),
     find: (lookup, at) => ask(at.path, ({ uri }) => find(lookup, uri, positionOf(at))),
     async hover(at) {
@@ -114,6 +115,7 @@ async function rename(uri: vscode.Uri, position: vscode.Position, name: string) 
     .executeCommand<vscode.WorkspaceEdit | undefined>('vscode.executeDocumentRenameProvider', uri, position, name)
     .then(undefined, (error: Error) => (error.message === 'No result.' ? undefined : Promise.reject(error)));
   const files = (edit?.entries() ?? []).map(async ([target, edits]) => {
+    if (target.scheme !== 'file') throw new Error(`The rename reaches ${target.toString()}, which is no file.`);
     const document = await vscode.workspace.openTextDocument(target);
     const before = document.getText();
     const after = edits

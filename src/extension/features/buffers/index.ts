@@ -10,6 +10,9 @@ export function buffersFeature(): Feature {
     afterRun(outcome, { effects }, agent) {
       const ran = effects.some(({ kind }) => kind === 'exec');
       const wrote = new Set(effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : [])));
+      const notebook = effects.find((each) => each.kind === 'read' && /\.ipynb$/i.test(each.path));
+      if (notebook && 'path' in notebook && agent.conversation.files.unsaved().has(notebook.path))
+        return withNote(outcome, 'The notebook is unsaved: its cells are current, and its outputs as last saved.');
       if (!ran && !wrote.size) return outcome;
       const names = [...agent.conversation.files.unsaved().keys()]
         .filter((path) => (ran ? agent.roots.some((root) => isInside(path, root)) : wrote.has(path)))

@@ -1,4 +1,5 @@
 import { imageSize } from 'image-size';
+import { messageOf } from '../../core/errors';
 
 // An image that the API rejects would stay in the history and fail every later request, so its limits hold on entry.
 const MAX_SIDE = 2000;
@@ -20,7 +21,9 @@ export async function fitImage(bytes: Buffer): Promise<{ bytes: Buffer; type: st
   }
   const { Jimp } = await import('jimp');
   // Decoded even when it fits, because a damaged image must not enter the history.
-  const image = await Jimp.fromBuffer(bytes, { 'image/jpeg': { maxMemoryUsageInMB: 2048 } });
+  const image = await Jimp.fromBuffer(bytes, { 'image/jpeg': { maxMemoryUsageInMB: 2048 } }).catch((error: unknown) => {
+    throw new Error(`it is damaged, or of a kind that must first be converted to PNG (${messageOf(error)}).`);
+  });
   const type = SENT_AS_IS[format];
   if (fits && type) return { bytes, type, caption };
   if (Math.max(width, height) > MAX_SIDE) image.scale(MAX_SIDE / Math.max(width, height));

@@ -22,7 +22,8 @@ export async function pdfPages(
       throw new Error(`it is a damaged PDF, or needs a password (${messageOf(error)}).`);
     });
   const chosen = pages.slice(first - 1, first - 1 + Math.min(limit, MAX_PAGES));
-  if (!chosen.length) throw new Error(`it has ${count(pages.length, 'page')}.`);
+  if (!chosen.length)
+    throw new Error(pages.length ? `it has ${count(pages.length, 'page')}.` : 'it is damaged, and has no pages.');
   const caption = `pages ${first}-${first + chosen.length - 1} of ${pages.length}`;
   const isSound = !whole.includes('/Encrypt') && whole.subarray(-HEADER_SPAN).includes('%%EOF');
   if (isSound && chosen.length === pages.length) return { bytes: whole, caption };

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
 import type { Finding, LanguageServices, Place } from '../../core/language';
 import { locate, shortPath } from '../../core/paths';
+import { keepingSeen } from '../../core/seen';
 import { clip, count } from '../../core/text/clip';
 import { splitLines } from '../../core/text/hunks';
 import { keepLineEnds, toLf } from '../../core/text/line-ends';
@@ -34,6 +35,7 @@ type Input = z.infer<typeof input>;
 
 export function lspTool(language: LanguageServices): Tool {
   async function ask({ operation, ...query }: Input, path: string, agent: Agent): Promise<Outcome> {
+    if (!(await agent.conversation.files.read(path))) throw new Error(`${path} does not exist.`);
     if (operation === 'documentSymbol') return listed(await language.symbols(path), agent);
     if (operation === 'workspaceSymbol') return listed(await language.symbols(path, query.symbol ?? ''), agent);
     const at = await placeOf(path, query, agent);
@@ -42,7 +44,7 @@ export function lspTool(language: LanguageServices): Tool {
     const sources = await language.find('goToDefinition', at);
     if (sources.some((source) => isGuarded(source.path, agent)))
       throw new Error('It is defined in a file that may not be read.');
-    return { content: clip(await language.hover(at), MAX_HOVER_LENGTH) || NOTHING };
+    return { content: clip(agent.mask(await language.hover(at)), MAX_HOVER_LENGTH) || NOTHING };
   }
 
   async function planRename(query: Input, path: string, agent: Agent): Promise<EditPlan> {
@@ -59,7 +61,7 @@ export function lspTool(language: LanguageServices): Tool {
         );
       },
     }));
-    return { effects: changes.map((change) => ({ kind: 'write', path: change.path })), changes };
+    return { effects: changes.map((change) => ({ kind: 'write', path: change.path })), ...keepingSeen(changes, agent) };
   }
 
   return defineTool({
@@ -86,7 +88,8 @@ async function placeOf(path: string, { line, symbol }: Pick<Input, 'line' | 'sym
   );
   const columns = splitLines(file.text).map((text) => text.search(word) + 1);
   const column = columns[line - 1];
-  if (column) return { path, line, column };
+  // In `account.deposit`, the last name is the one meant.
+  if (column) return { path, line, column: column + Math.max(0, symbol.search(/[\p{L}\p{N}_$]+[^\p{L}\p{N}_$]*$/u)) };
   const lines = columns.flatMap((each, index) => (each ? index + 1 : [])).slice(0, 20);
   throw new Error(
     `${symbol} is not on line ${line}. ${lines.length ? `It is on ${lines.join(', ')}.` : 'It is not in this file.'}`,

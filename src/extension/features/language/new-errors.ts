@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../core/agent';
-import type { LanguageServices, Problem } from '../../core/language';
+import type { Check, LanguageServices, Problem } from '../../core/language';
 import { shortPath } from '../../core/paths';
 import { clip } from '../../core/text/clip';
 
@@ -9,83 +9,97 @@ const MAX_MESSAGE_LENGTH = 400;
 /** How long after its planning an edit waits for a server that is starting. */
 const BASELINE_PATIENCE_MS = 1500;
 
-interface Baseline {
-  ready: Promise<unknown>;
-  /** Set only if the servers answered before the file was written. */
-  errors?: Problem[];
-  written: boolean;
+/** The errors before a group of edits that were planned together. */
+class Baseline {
+  readonly paths: string[] = [];
+  readonly ready: Promise<unknown>;
+  /** Set only if the servers answered before anything was written. */
+  check?: Check;
+  late = false;
+
+  constructor(language: LanguageServices, starting: () => void) {
+    const take = async () => {
+      starting();
+      const check = await language.check(this.paths);
+      if (check.settled && !this.late) this.check = check;
+    };
+    const taken = Promise.resolve().then(take);
+    this.ready = Promise.race([taken.catch(() => undefined), sleep(BASELINE_PATIENCE_MS, undefined, { ref: false })]);
+  }
 }
 
-/** Compares the errors before and after an edit. */
+/** Compares the errors before and after an agent's edits. */
 export class NewErrors {
   readonly #language: LanguageServices;
   readonly #baselines = new Map<string, Baseline>();
-  /** What this step's earlier edits have reported. */
-  readonly #reported = new Set<string>();
+  #gathering: Baseline | undefined;
+  /** The files that each agent has written since its last report, in order. */
+  readonly #written = new WeakMap<Agent, Map<string, Baseline | undefined>>();
 
   constructor(language: LanguageServices) {
     this.#language = language;
   }
 
   /** Runs while the person reviews, so that Accept does not wait for it. */
-  begin(path: string): void {
-    if (this.#baselines.has(path)) return;
-    const asked = this.#language.errors(path).then(
-      ({ errors, settled }) => {
-        if (settled && !baseline.written) baseline.errors = errors;
-      },
-      () => undefined,
-    );
-    const baseline: Baseline = {
-      ready: Promise.race([asked, sleep(BASELINE_PATIENCE_MS, undefined, { ref: false })]),
-      written: false,
-    };
-    this.#baselines.set(path, baseline);
+  planned(path: string): void {
+    this.#gathering ??= new Baseline(this.#language, () => (this.#gathering = undefined));
+    this.#gathering.paths.push(path);
+    this.#baselines.set(path, this.#gathering);
   }
 
-  async beforeWrite(): Promise<void> {
-    const baselines = [...this.#baselines.values()];
-    await Promise.all(baselines.map(({ ready }) => ready));
-    for (const baseline of baselines) baseline.written = true;
+  async beforeWrite(path: string): Promise<void> {
+    const baseline = this.#baselines.get(path);
+    await baseline?.ready;
+    if (baseline) baseline.late = true;
   }
 
-  /** What to add to the edit's result, if anything. */
-  async after(paths: string[], agent: Agent): Promise<string | undefined> {
-    const before = paths.map((path) => this.#baselines.get(path)?.errors);
-    const answers = await Promise.all(paths.map((path) => this.#language.errors(path)));
-    for (const path of paths) this.#baselines.delete(path);
-    const comparable = before.every(Boolean);
-    const fresh = answers
-      .flatMap(({ errors }, index) => {
-        const earlier = before[index];
-        return earlier ? beyond(errors, earlier) : errors.filter(({ path }) => path === paths[index]);
-      })
+  wrote(path: string, agent: Agent): void {
+    const written = this.#written.get(agent) ?? new Map<string, Baseline | undefined>();
+    if (!written.has(path)) written.set(path, this.#baselines.get(path));
+    this.#written.set(agent, written);
+    this.#baselines.delete(path);
+  }
+
+  /** What the agent's edits since its last report have broken, if anything. */
+  async report(agent: Agent): Promise<string | undefined> {
+    const written = this.#written.get(agent);
+    if (!written) return undefined;
+    this.#written.delete(agent);
+    const now = await this.#language.check([...written.keys()]);
+    const before = [...written.values()].map((baseline) => baseline?.check);
+    const comparable = before.every((check) => check !== undefined);
+    const errors = comparable ? beyond(now, before) : now.errors.filter(({ path }) => written.has(path));
+    const lines = errors
       .filter(({ path }) => agent.exposure(path) === 'open')
-      .map(({ path, line, message }) => `${shortPath(path, agent.roots)}:${line} ${clip(message, MAX_MESSAGE_LENGTH)}`)
-      .filter((text) => !this.#reported.has(text) && this.#reported.add(text));
-    const parts = fresh.slice(0, MAX_REPORTED);
-    if (fresh.length > MAX_REPORTED) parts.push(`[and ${fresh.length - MAX_REPORTED} more]`);
-    if (fresh.length)
-      parts.unshift(comparable ? 'New errors:' : 'Errors in the file, some of which may be older than this edit:');
-    if (answers.some(({ settled }) => !settled)) parts.push('The language server had not finished checking this edit.');
+      .map(
+        ({ path, line, message }) =>
+          `${shortPath(path, agent.roots)}:${line} ${clip(agent.mask(message), MAX_MESSAGE_LENGTH)}`,
+      );
+    const parts = lines.slice(0, MAX_REPORTED);
+    if (lines.length > MAX_REPORTED) parts.push(`[and ${lines.length - MAX_REPORTED} more]`);
+    if (lines.length) parts.unshift(comparable ? 'New errors:' : 'Errors, some of which may be older than this edit:');
+    if (!now.settled) parts.push('The language server had not finished checking this edit.');
     return parts.join('\n') || undefined;
-  }
-
-  endStep(): void {
-    this.#baselines.clear();
-    this.#reported.clear();
-    this.#language.release();
   }
 }
 
-/** An edit moves lines, so errors are told apart by file and message, and counted. */
-function beyond(errors: Problem[], earlier: Problem[]): Problem[] {
-  const keyOf = ({ path, message }: Problem) => `${path}\n${message}`;
-  const known = new Map<string, number>();
-  for (const error of earlier) known.set(keyOf(error), (known.get(keyOf(error)) ?? 0) + 1);
-  return errors.filter((error) => {
-    const left = known.get(keyOf(error)) ?? 0;
-    known.set(keyOf(error), left - 1);
-    return left <= 0;
+/** An edit moves lines, so errors are told apart by message, and counted. Each file goes by its earliest check. */
+function beyond(now: Check, before: Check[]): Problem[] {
+  return [...new Set(now.errors.map(({ path }) => path))].flatMap((file) => {
+    const baseline =
+      before.find(({ asked }) => asked.includes(file)) ?? (now.asked.includes(file) ? undefined : before[0]);
+    if (!baseline) return [];
+    const earlier = baseline.errors.filter(({ path }) => path === file);
+    const errors = now.errors.filter(({ path }) => path === file);
+    // Those that stayed on their line go first, so that of two alike the new one is reported.
+    const moved = errors.filter(
+      (error) => !take(earlier, ({ line, message }) => line === error.line && message === error.message),
+    );
+    return moved.filter((error) => !take(earlier, ({ message }) => message === error.message));
   });
+}
+
+function take(errors: Problem[], matches: (error: Problem) => boolean): boolean {
+  const index = errors.findIndex(matches);
+  return index >= 0 && errors.splice(index, 1).length > 0;
 }

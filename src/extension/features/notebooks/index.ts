@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature';
 import { locate } from '../../core/paths';
+import { keepingSeen } from '../../core/seen';
 import { defineTool } from '../../core/tool';
 import { notebookFormat, renderNotebook } from './cell-text';
-import { cellsOf, isNotebook, withCells } from './notebook';
+import { BLANK, cellsOf, holdsNotebook, isNotebook, withCells } from './notebook';
 import description from './notebook-edit.md';
 
 const notebookEdit = defineTool({
@@ -21,10 +22,13 @@ const notebookEdit = defineTool({
     const place = locate(notebook_path, agent.roots[0]);
     if (!isNotebook(place.path)) throw new Error('That is not an .ipynb file. Use Edit.');
     if (edit_mode !== 'delete' && new_source === undefined) throw new Error('Give new_source.');
-    function apply(json: string | null): string {
-      if (json === null) throw new Error(`${place.path} does not exist. Use Write to create it.`);
+    function apply(current: string | null): string {
+      if (current === null && edit_mode !== 'insert')
+        throw new Error(`${place.path} does not exist. insert creates it.`);
+      const json = current?.trim() ? current : BLANK;
       const cells = cellsOf(json);
-      const index = cells.findIndex(({ stored }, at) => cell_id === (stored?.id ?? `cell-${at}`));
+      const byId = cells.findIndex(({ stored }) => cell_id !== undefined && cell_id === stored?.id);
+      const index = byId < 0 ? Number(/^cell-(\d+)$/.exec(cell_id ?? '')?.[1] ?? -1) : byId;
       const cell = cells[index];
       const source = new_source ?? '';
       if (edit_mode === 'insert' && (cell || !cell_id))
@@ -35,12 +39,20 @@ const notebookEdit = defineTool({
       else cells[index] = { ...cell, type: cell_type ?? cell.type, source };
       return withCells(json, cells);
     }
-    return { effects: [{ kind: 'write', ...place }], changes: [{ path: place.path, apply }] };
+    return { effects: [{ kind: 'write', ...place }], ...keepingSeen([{ path: place.path, apply }], agent) };
   },
 });
 
 export function notebooksFeature(): Feature {
-  return { tools: [notebookEdit], format: notebookFormat };
+  return {
+    tools: [notebookEdit],
+    format: notebookFormat,
+    // Read shows cells and not JSON, so a model that edits what it saw would break the file.
+    vet(before, after) {
+      if (before && holdsNotebook(before) && !holdsNotebook(after))
+        throw new Error('That would leave the notebook invalid: the file is JSON. Change its cells with NotebookEdit.');
+    },
+  };
 }
 
 /** What `Read` shows for a file's text. A notebook that cannot be parsed is shown as it is, so that it can be mended. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Node, findNodeAtLocation, parseTree } from 'jsonc-parser/lib/esm/main.js';
+import { messageOf } from '../../core/errors';
 import { splitLines } from '../../core/text/hunks';
 
 export type CellType = 'code' | 'markdown' | 'raw';
@@ -7,7 +8,7 @@ export type CellType = 'code' | 'markdown' | 'raw';
 export interface Output {
   output_type?: string;
   text?: string | string[];
-  data?: Record<string, unknown>;
+  data?: { 'text/plain'?: string | string[] };
   ename?: string;
   evalue?: string;
   traceback?: string[];
@@ -29,23 +30,37 @@ interface StoredCell {
 
 export const isNotebook = (path: string) => /\.ipynb$/i.test(path);
 
-export const joined = (text: unknown) => [text ?? ''].flat().join('');
+export const joined = (text?: string | string[]) => [text ?? ''].flat().join('');
+
+/** What an empty file stands for. The editor creates a new notebook as one. */
+export const BLANK = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n';
 
 function load(json: string): { cells: StoredCell[]; nbformat_minor?: number } {
+  let cause = 'it has no list of cells, as format 4 has';
   try {
-    const notebook = JSON.parse(json) as ReturnType<typeof load>;
-    if (notebook.cells.every((cell) => typeof cell.cell_type === 'string')) return notebook;
-  } catch {
-    // Reported below.
+    const notebook = JSON.parse(json) as ReturnType<typeof load> | null;
+    if (Array.isArray(notebook?.cells) && notebook.cells.every((cell) => typeof cell?.cell_type === 'string'))
+      return notebook;
+  } catch (error) {
+    // The rest of the message quotes the file.
+    cause = `its JSON is broken${/ at position \d+/.exec(messageOf(error))?.[0] ?? ''}`;
   }
-  throw new Error('The file is not a valid notebook of format 4. Mend its JSON with Edit or a command.');
+  throw new Error(`The file is not a valid notebook: ${cause}. Mend it with Edit or a command.`);
+}
+
+export function holdsNotebook(text: string): boolean {
+  try {
+    return /^\s*\{/.test(text) && text.includes('"nbformat"') && Boolean(load(text));
+  } catch {
+    return false;
+  }
 }
 
 export function cellsOf(json: string): Cell[] {
-  return load(json).cells.map(({ cell_type, source, id, outputs = [] }, index) => ({
+  return load(json).cells.map(({ cell_type, source, id, outputs }, index) => ({
     type: cell_type,
     source: joined(source),
-    stored: { id, outputs, index },
+    stored: { id, outputs: outputs ?? [], index },
   }));
 }
 

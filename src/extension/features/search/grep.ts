@@ -1,17 +1,18 @@
 import { statSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
-import picomatch from 'picomatch';
+import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
 import { isInside } from '../../core/paths';
 import { type Tool, defineTool } from '../../core/tool';
+import { globFilter, globsIn, narrowing } from './globs';
 import description from './grep.md';
 import { Hits } from './hits';
-import { type Ripgrep, assertExists, scopeOf } from './ripgrep';
+import type { Ripgrep } from './ripgrep';
+import { type Scope, existing, scopesOf } from './scope';
 
 const DEFAULT_LIMIT = 200;
 const MODE_FLAGS = {
-  content: ['--line-number'],
+  content: ['--line-number', '--column'],
   files_with_matches: ['--count', '--max-count', '1'],
   count: ['--count'],
 };
@@ -30,18 +31,20 @@ const input = z.object({
 });
 type Input = z.infer<typeof input>;
 
-export function grepTool(search: Ripgrep): Tool {
+export function grepTool(ripgrep: Ripgrep): Tool {
   return defineTool({
     name: 'Grep',
     description,
     input,
     plan(query, agent) {
-      const { paths, effects } = scopeOf(query.path, agent);
+      const { scopes, effects } = scopesOf(query.path, agent);
+      const { output_mode = 'content', head_limit = 0 } = query;
       return {
         effects,
         async run({ signal }) {
-          const hits = new Hits(agent, query.output_mode ?? 'content', query.head_limit || DEFAULT_LIMIT);
-          for (const path of paths) if (!hits.full) await searchIn(path, query, hits, { search, agent, signal });
+          const hits = new Hits(agent, output_mode, head_limit > 0 ? head_limit : DEFAULT_LIMIT);
+          for (const scope of existing(scopes, agent))
+            if (!hits.full) await searchIn(scope, query, hits, { ripgrep, agent, signal });
           return hits.outcome();
         },
       };
@@ -50,68 +53,52 @@ export function grepTool(search: Ripgrep): Tool {
 }
 
 async function searchIn(
-  path: string,
+  { path, owns }: Scope,
   query: Input,
   hits: Hits,
-  { search, agent, signal }: { search: Ripgrep; agent: Agent; signal: AbortSignal },
+  { ripgrep, agent, signal }: { ripgrep: Ripgrep; agent: Agent; signal: AbortSignal },
 ): Promise<void> {
-  assertExists(path);
   const stats = statSync(path);
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${path} is a pipe, socket or device.`);
   const cwd = stats.isDirectory() ? path : dirname(path);
-  const args = flagsFor(query);
-  const inGlob = globFilter(query.glob);
-  const wanted = (file: string) => file === path || inGlob(relative(cwd, file).replaceAll('\\', '/'));
+  const flags = flagsFor(query);
+  const globs = globsIn(query.glob);
+  const inGlobs = globFilter(globs, [cwd, ...agent.roots]);
+  const wanted = (file: string) => file === path || (owns(file) && inGlobs(file));
   const buffers = new Map([...agent.conversation.files.unsaved()].filter(([file]) => isInside(file, path)));
 
   for (const [file, text] of buffers) {
-    if (!wanted(file)) continue;
-    await search({
-      args: [...args, '-'],
-      cwd,
-      signal,
-      input: text,
-      onLine: (line) => hits.add(file, split(line)[1], path),
-    });
+    const onRecord = (line: string) => hits.add(file, line.slice(line.indexOf('\0') + 1), path);
+    if (wanted(file)) await ripgrep.run({ args: [...flags, '--text', '-'], cwd, signal, input: text, onRecord });
   }
-  const onLine = (line: string) => {
-    const [name, rest] = split(line);
-    const file = resolve(cwd, name);
-    return !name || buffers.has(file) || !wanted(file) || hits.add(file, rest, path);
-  };
-  await search({ args: [...args, ...narrowing(query.glob), path], cwd, signal, onLine });
-}
-
-function split(line: string): [name: string, rest: string] {
-  const at = line.indexOf('\0');
-  return [line.slice(0, Math.max(at, 0)), line.slice(at + 1)];
+  let nameSoFar = '';
+  function onRecord(line: string): boolean {
+    // A record without a NUL is a warning, or the first part of a name that holds a line break.
+    const record = line.startsWith(path) ? line : nameSoFar + line;
+    const at = record.indexOf('\0');
+    nameSoFar = at < 0 ? `${record}\n` : '';
+    const file = record.slice(0, at);
+    return at < 0 || buffers.has(file) || !wanted(file) || hits.add(file, record.slice(at + 1), path);
+  }
+  // A file that is asked for by name is searched even if it holds a NUL, as logs do.
+  if (stats.isFile()) await ripgrep.run({ args: [...flags, '--text', path], cwd, signal, onRecord });
+  else await ripgrep.walk({ args: [...flags, ...narrowing(globs), path], cwd, signal, onRecord });
 }
 
 function flagsFor(query: Input): string[] {
-  const context = (['-A', '-B', '-C'] as const).flatMap((flag) =>
-    query[flag] ? [flag, String(Math.floor(query[flag]))] : [],
-  );
+  const context = (['-A', '-B', '-C'] as const).flatMap((flag) => {
+    const lines = Math.floor(query[flag] ?? 0);
+    return lines > 0 ? [flag, String(lines)] : [];
+  });
+  const spansLines = query.multiline || /\n|(?<!\\|\[\^[^\]]*)\\n/.test(query.pattern);
   return [
     ...MODE_FLAGS[query.output_mode ?? 'content'],
     ...context,
     ...(query['-i'] ? ['--ignore-case'] : []),
-    ...(query.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    ...'--with-filename --null --no-heading --no-context-separator --crlf --max-columns 10000 --max-columns-preview'.split(
-      ' ',
-    ),
-    `--regexp=${query.pattern}`,
+    ...(spansLines ? ['--multiline'] : []),
+    ...(query.multiline ? ['--multiline-dotall'] : []),
+    ...'--with-filename --no-heading --no-context-separator --crlf --engine auto'.split(' '),
+    // Read shows no CR, so a line break in the pattern stands for both kinds.
+    `--regexp=${spansLines ? query.pattern.replaceAll(/\n|(?<!\\|\[[^\]]*)\\n/g, '(?:\\r?\\n)') : query.pattern}`,
   ];
-}
-
-/** ripgrep's own --glob would bring ignored files back, so the glob is applied to its hits. */
-function globFilter(glob = '**'): (file: string) => boolean {
-  const pattern = glob.replace(/^!/, '').replace(/^\.\//, '');
-  const matches = picomatch(pattern.includes('/') ? pattern : `**/${pattern}`, { dot: true });
-  return (file) => matches(file) !== glob.startsWith('!');
-}
-
-/** A file type does respect ignore files, and spares ripgrep the files whose names cannot match. */
-function narrowing(glob = ''): string[] {
-  const name = /^(?:[^!{}]*\/)?([^!/:()]*\.[^!/:()]*)$/.exec(glob)?.[1];
-  return name ? ['--type-add', `wanted:${name}`, '--type', 'wanted'] : [];
 }

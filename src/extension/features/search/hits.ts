@@ -32,7 +32,7 @@ export class Hits {
     this.full = this.#linesLeft-- <= 0 || this.#roomLeft <= 0;
     if (this.full) return false;
     if (!lines) this.#byFile.set(file, (lines = []));
-    const shown = clip(this.#agent.mask(line), MAX_LINE_LENGTH);
+    const shown = this.#shown(line.replace(/\r$/, ''));
     this.#roomLeft -= shown.length + (lines.length ? 0 : file.length);
     lines.push(shown);
     return true;
@@ -46,11 +46,24 @@ export class Hits {
       return [name, ...lines].join(this.#mode === 'count' ? ':' : '\n');
     });
     if (!parts.length) parts.push('No matches.');
-    if (this.full) parts.push('[There are more. Narrow the search, or raise head_limit.]');
+    if (this.full)
+      parts.push(`[There are more. Narrow the search${this.#roomLeft > 0 ? ', or raise head_limit' : ''}.]`);
     return {
       content: parts.join('\n'),
       view: { summary: count(files.length, 'file') + (this.full ? ' and more' : '') },
     };
+  }
+
+  /** Of a long line, the part around its first match. It is masked whole, or a cut could leave half a secret. */
+  #shown(line: string): string {
+    const [lead = '', number = '', column = '1'] = /^(\d+:)(\d+):/.exec(line) ?? [];
+    const text = line.slice(lead.length);
+    const masked = this.#agent.mask(text);
+    if (masked.length <= MAX_LINE_LENGTH) return number + masked;
+    const matchAt = Buffer.from(text).toString('utf8', 0, Number(column) - 1).length;
+    const start = (masked === text ? matchAt : this.#agent.mask(text.slice(0, matchAt)).length) - MAX_LINE_LENGTH / 4;
+    const rest = start > 0 ? `…${masked.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}` : masked;
+    return number + clip(rest, MAX_LINE_LENGTH);
   }
 
   /** Approving a folder covers the files that would ask for the same reason, and no secret or denied one. */
