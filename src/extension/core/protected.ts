@@ -71,3 +71,34 @@ export const HOME_CREDENTIALS = [
 
 /** In the home folder: they may hold a token, and package managers do not work without them. */
 export const REGISTRY_SETTINGS = ['.gradle/gradle.properties', '.m2/settings.xml', '.npmrc', '.yarnrc.yml'];
+
+/** Names, at any depth, of files that usually hold secrets. */
+export const SECRET_FILES = [
+  '.env',
+  '.env.*',
+  '*.env',
+  '.envrc',
+  '.dev.vars',
+  '.git-credentials',
+  '.netrc',
+  '.pgpass',
+  '.pypirc',
+  'id_{rsa,dsa,ecdsa,ed25519}',
+  '*.{pem,key,p8,p12,pfx,ppk,jks,keystore,tfstate}',
+  '{credentials,client_secret*,service-account*,serviceAccount*}.json',
+  'secrets.{json,yaml,yml,toml}',
+];
+
+/** Names among those that hold none: templates and public certificates. */
+export const NOT_SECRET_FILES = [
+  '.env*.{example,sample,template,tmpl,tpl,dist,defaults,schema,d.ts}',
+  '{.env.,}{example,sample,template}.*',
+  '{ca,cacert,cert,chain,fullchain,roots,*-cert,*bundle,*public*}.pem',
+];
+
+/** Folders of other people's packages, whose test keys are public. */
+export const PACKAGE_FOLDERS = ['node_modules', 'site-packages'];
+
+/** The name of a variable that holds a secret. */
+export const SECRET_NAME =
+  /^(?!.*(PUBLIC|PUBLISHABLE|_(PATH|FILE|DIR|SOCK|URL|URI|HOST|NAME|TYPE|HEADER)$)).*(SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)(_|$)|(^|_)(PASS|SALT|AUTH)(_|$)|_PWD$)/i;
