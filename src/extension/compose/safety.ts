@@ -1,38 +1,56 @@
-import type { Mode } from '../../protocol/approvals';
+import type { Decision, Mode } from '../../protocol/approvals';
+import type { PermissionsReport } from '../../protocol/panel';
+import { gitRunsPrograms } from '../adapters/git/programs';
+import { openSettings, readSmallText } from '../adapters/settings';
+import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
+import type { Settings } from '../core/settings';
 import { permissionsFeature } from '../features/permissions';
+import { secretsFeature } from '../features/secrets';
 import type { Host } from '../host';
 
 export interface Safety {
   features: Feature[];
   policy: CommandPolicy;
+  /** Every settings file of this workspace, for all features to share. */
+  settings: Settings;
   /** The mode that a new conversation starts in. */
   mode: Mode;
+  /** The modes that may be chosen. */
+  modes(): Mode[];
+  report(): PermissionsReport;
+  /** What would become of this command now. It runs nothing and logs nothing. */
+  tryCommand(command: string): Promise<Decision>;
 }
 
 export function composeSafety(host: Host): Safety {
-  const confinement = {
-    enabled: true,
-    required: false,
-    mayLeave: true,
-    writable: [],
-    unwritable: [],
-    unreadable: [],
-    readable: [],
-    allowedHosts: [],
-    deniedHosts: [],
-    allowLocalBinding: true,
-    unixSockets: [],
-  };
+  let lead: Agent;
+  const { roots, home, userHome } = host;
+  const settings = openSettings(host);
+  const secrets = secretsFeature({
+    roots,
+    credentials: () => host.credentials(),
+    environment: () => host.environment(),
+    readText: readSmallText,
+  });
+  const permissions = permissionsFeature({
+    roots,
+    home,
+    userHome,
+    settings,
+    commandLine: host.rules,
+    trusted: () => host.trusted(),
+    gitRunsPrograms,
+    sawSecret: secrets.learn,
+  });
   return {
-    features: [permissionsFeature({ allowed: host.rules.allow, disallowed: host.rules.deny })],
-    policy: {
-      read: () => ({ commands: undefined, readOnly: false, destroys: [] }),
-      allowedByRule: () => false,
-      excluded: () => false,
-      confinement: () => confinement,
-    },
-    mode: host.defaults.mode ?? 'default',
+    features: [{ opened: (agent) => void (lead ??= agent) }, permissions.feature, secrets.feature],
+    policy: permissions.policy,
+    settings,
+    mode: host.defaults.mode ?? permissions.defaultMode(),
+    modes: permissions.modes,
+    report: () => permissions.report(lead),
+    tryCommand: (command) => permissions.tryCommand(command, lead),
   };
 }

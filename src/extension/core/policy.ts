@@ -10,7 +10,10 @@ export interface CommandReading {
   destroys: string[];
 }
 
-/** What sandboxed commands may do, from the settings and the person's grants. Paths and globs are absolute. */
+/**
+ * What sandboxed commands may do, from the settings and the person's grants. Paths are absolute. `writable` and
+ * `unixSockets` are plain paths; the other lists are picomatch globs, each of which covers what is below its matches.
+ */
 export interface Confinement {
   enabled: boolean;
   /** Refuse to run commands where no sandbox can start. */
@@ -24,6 +27,8 @@ export interface Confinement {
   unreadable: string[];
   /** Exceptions to `unreadable`: templates, and secrets that the person has allowed. */
   readable: string[];
+  /** The part of `unreadable` that deny rules name. `readable` makes no exception to it. */
+  denied: string[];
   /** `name`, `*.name` or `name:port`. */
   allowedHosts: string[];
   deniedHosts: string[];
@@ -37,6 +42,9 @@ export interface CommandPolicy {
   excluded(command: string): boolean;
   /** Whether the person's own allow rules cover every part of the line that needs approval. */
   allowedByRule(command: string, cwd: string, agent: Agent): boolean;
-  /** The same object for as long as nothing in it has changed. */
-  confinement(agent: Agent): Confinement;
+  /**
+   * The same object for as long as nothing in it has changed. A command that the gate has `approved` may also read the
+   * secret files that it names, since its card said so.
+   */
+  confinement(agent: Agent, approved?: { command: string; cwd: string }): Confinement;
 }

@@ -1,4 +1,5 @@
 // What the gate and the sandbox both guard, whatever the settings say.
+import picomatch from 'picomatch';
 
 /** Names, at any depth, of files and folders whose content git, an editor or an agent runs or obeys unasked. */
 export const PROTECTED_NAMES = [
@@ -102,3 +103,12 @@ export const PACKAGE_FOLDERS = ['node_modules', 'site-packages'];
 /** The name of a variable that holds a secret. */
 export const SECRET_NAME =
   /^(?!.*(PUBLIC|PUBLISHABLE|_(PATH|FILE|DIR|SOCK|URL|URI|HOST|NAME|TYPE|HEADER)$)).*(SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)(_|$)|(^|_)(PASS|SALT|AUTH)(_|$)|_PWD$)/i;
+
+let isSecretName: ((name: string) => boolean) | undefined;
+
+/** Whether a file usually holds secrets, going by its path alone. */
+export function isSecretFile(path: string): boolean {
+  isSecretName ??= picomatch(SECRET_FILES, { dot: true, nocase: true, ignore: NOT_SECRET_FILES });
+  const names = path.split(/[\\/]/);
+  return isSecretName(names.at(-1) ?? '') && !names.some((name) => PACKAGE_FOLDERS.includes(name));
+}

@@ -71,3 +71,13 @@ function load(place: Place): SettingsFile {
     return { ...place, json: {}, problem: `${place.path} cannot be read: ${cause}.`, mayHideRules: true };
   }
 }
+
+/** The text of a small file that a person wrote, such as `.env`. Empty for anything else. */
+export function readSmallText(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= MAX_BYTES ? settingsText(readFileSync(path)) : '';
+  } catch {
+    return '';
+  }
+}

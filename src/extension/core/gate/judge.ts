@@ -5,11 +5,19 @@ import type { Action } from '../feature';
 
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
 
-/** The strictest decision, with the warnings of all of them. */
+/** The strictest decision, with the warnings and offers of all of them. */
 export function strictest(decisions: Decision[]): Decision | undefined {
   const [first] = decisions.toSorted((a, b) => STRICTNESS[b.verdict] - STRICTNESS[a.verdict]);
+  if (!first || decisions.length === 1) return first;
   const warnings = [...new Set(decisions.flatMap((decision) => decision.warnings ?? []))];
-  return first && warnings.length ? { ...first, warnings } : first;
+  const offered = first.verdict === 'ask' ? decisions.flatMap((decision) => decision.offers ?? []) : [];
+  const offers = [...new Map(offered.map((offer) => [JSON.stringify(offer.grant), offer])).values()];
+  return { ...first, ...(warnings.length > 0 && { warnings }), ...(offers.length > 0 && { offers }) };
+}
+
+/** Turns a decision to ask into a denial, keeping what the card would have said. */
+export function unasked({ reason, warnings = [] }: Decision, by: Decision['by'], why: string): Decision {
+  return { verdict: 'deny', by, reason: [reason, ...warnings, why].filter(Boolean).join(' ') };
 }
 
 export function judge(action: Action, agent: Agent): Decision {
@@ -34,7 +42,7 @@ export async function decide(
     decision = (await unlessStopped(feature.resolve(action, decision, agent, signal), signal)) ?? decision;
   }
   if (decision.verdict === 'ask' && !agent.conversation.attended) {
-    decision = { verdict: 'deny', by: 'default', reason: `${decision.reason} Nobody is here to approve it.` };
+    decision = unasked(decision, 'default', 'Nobody is here to approve it.');
   }
   decision = { ...decision, reason: agent.mask(decision.reason) };
   const { offers: _, ...kept } = decision;

@@ -1,27 +1,144 @@
-import type { Decision } from '../../../protocol/approvals';
-import type { Feature } from '../../core/feature';
-import { isInside } from '../../core/paths';
-import type { Effect } from '../../core/tool';
+import type { Decision, Grant, Mode } from '../../../protocol/approvals';
+import type { PermissionsReport } from '../../../protocol/panel';
+import type { Agent } from '../../core/agent';
+import { messageOf } from '../../core/errors';
+import type { Action, Feature } from '../../core/feature';
+import { judge, unasked } from '../../core/gate/judge';
+import { planCall } from '../../core/gate/results';
+import type { Roots } from '../../core/paths';
+import type { CommandPolicy } from '../../core/policy';
+import type { Settings } from '../../core/settings';
+import { classify } from './classifier';
+import { commandPolicy } from './command-policy';
+import { configure } from './configuration';
+import { GRANT_KEYS, conversationGrants, settingOf } from './grants';
+import { judgeCall } from './judge';
+import type { Finding, Setting, Situation } from './judge/situation';
+import { announceMode, describeMode, limitsTheModel, reportProblems, stopAfterDenials } from './news';
+import { reportOf } from './report';
+import { coversCall, namesTool } from './rules/rule';
+import { type Homes, Territory } from './territory';
 
-export interface ToolLists {
-  allowed: string[];
-  disallowed: string[];
+export interface PermissionsOptions extends Homes, Pick<Situation, 'gitRunsPrograms' | 'sawSecret'> {
+  settings: Settings;
+  commandLine: { allow: string[]; deny: string[] };
+  roots: Roots;
+  trusted(): boolean;
 }
 
-/** Reading the workspace is free. Edits ask unless the mode accepts them, and commands ask. */
-export function permissionsFeature({ allowed, disallowed }: ToolLists): Feature {
+export interface Permissions {
+  feature: Feature;
+  policy: CommandPolicy;
+  /** The modes that may be chosen. */
+  modes(): Mode[];
+  /** The mode that the settings start a conversation in. */
+  defaultMode(): Mode;
+  report(agent: Agent): PermissionsReport;
+  /** What would become of this command now. It runs nothing and logs nothing. */
+  tryCommand(command: string, agent: Agent): Promise<Decision>;
+}
+
+const NO_GRANTS: Grant[] = [];
+
+const DONT_ASK = 'The mode dontAsk denies what would need approval.';
+
+export function permissionsFeature(options: PermissionsOptions): Permissions {
+  const { settings, commandLine, userHome, gitRunsPrograms, sawSecret } = options;
+  const known = new WeakMap<object, { from: unknown[]; setting: Setting }>();
+  let filesThisTick: ReturnType<Settings['files']> | undefined;
+
+  /** A search judges thousands of files in one go, and one look at the settings files does for all of those. */
+  function settingsFiles(inBulk: boolean) {
+    if (inBulk && filesThisTick) return filesThisTick;
+    queueMicrotask(() => (filesThisTick = undefined));
+    return (filesThisTick = settings.files());
+  }
+
+  function settingOfAgent(agent?: Agent, inBulk = false): Setting {
+    const { roots } = agent ?? options;
+    const files = settingsFiles(inBulk);
+    const grants = agent?.conversation.log.all.fold(conversationGrants) ?? NO_GRANTS;
+    const trusted = options.trusted();
+    const from = [files, grants, trusted];
+    const last = known.get(agent ?? options);
+    if (last?.from.every((each, at) => each === from[at])) return last.setting;
+    const config = configure({ files, commandLine, grants, trusted, roots, userHome });
+    const territory = new Territory(options, [...roots, ...config.folders], agent?.conversation.store.outputs);
+    const setting = { config, territory, roots, userHome, trusted };
+    known.set(agent ?? options, { from, setting });
+    return setting;
+  }
+
+  function situationOf(agent: Agent, call: Situation['call'], inBulk = false): Situation {
+    const setting = settingOfAgent(agent, inBulk);
+    const blanket = setting.config.allowances.find((rule) => coversCall(rule, call));
+    return { ...setting, mode: modeOf(agent, setting), call, blanket, gitRunsPrograms, sawSecret };
+  }
+
+  function modeOf(agent: Agent, { config } = settingOfAgent(agent)): Mode {
+    const { mode } = agent.choices;
+    return config.modes.includes(mode) ? mode : 'default';
+  }
+
+  function examine({ call, effects }: Action, agent: Agent): Finding | undefined {
+    return judgeCall(effects, situationOf(agent, call, !call.id));
+  }
+
+  const feature: Feature = {
+    hides: (tool) =>
+      settingOfAgent(undefined, true).config.restrictions.some(
+        (rule) => rule.verdict === 'deny' && rule.target.kind === 'tool' && namesTool(rule, tool),
+      ),
+    beforeStep(agent) {
+      const setting = settingOfAgent(agent);
+      reportProblems(setting.config, agent);
+      announceMode(modeOf(agent, setting), agent);
+    },
+    afterStep: (_reply, agent) => stopAfterDenials(agent),
+    restate(agent) {
+      const mode = modeOf(agent);
+      return limitsTheModel(mode) ? [{ type: 'text', text: `<reins>${describeMode(mode)}</reins>` }] : [];
+    },
+    judge(action, agent) {
+      const finding = examine(action, agent);
+      if (!finding) return undefined;
+      const { personal: _, ...decision } = finding;
+      // A rule is saved and shown as it is, so one that holds a secret is not offered.
+      const offers = decision.offers?.filter(({ grant }) => grant.values.every((value) => agent.mask(value) === value));
+      return offers ? { ...decision, offers } : decision;
+    },
+    async resolve(action, decision, agent, signal) {
+      const mode = modeOf(agent);
+      if (mode === 'dontAsk') return unasked(decision, 'mode', DONT_ASK);
+      if (mode !== 'auto' || decision.by !== 'default') return undefined;
+      const finding = examine(action, agent);
+      return finding?.verdict === 'ask' && !finding.personal ? classify(action, decision, agent, signal) : undefined;
+    },
+    granted(grant) {
+      if (grant.scope === 'always') settings.save(GRANT_KEYS[grant.kind], settingOf(grant));
+    },
+  };
+
   return {
-    hides: (tool) => disallowed.includes(tool),
-    judge({ call, effects }, { roots, choices, conversation }): Decision | undefined {
-      if (disallowed.includes(call.name)) return { verdict: 'deny', by: 'rule', reason: `${call.name} is disallowed.` };
-      if (allowed.includes(call.name)) return { verdict: 'allow', by: 'rule', reason: `${call.name} is allowed.` };
-      const isFree = (effect: Effect) =>
-        (effect.kind === 'read' &&
-          [...roots, conversation.store.outputs].some((root) => isInside(effect.path, root))) ||
-        (effect.kind === 'write' &&
-          choices.mode === 'acceptEdits' &&
-          roots.some((root) => isInside(effect.path, root)));
-      return effects.every(isFree) ? { verdict: 'allow', by: 'mode', reason: 'It stays in the workspace.' } : undefined;
+    feature,
+    policy: commandPolicy(
+      () => settingOfAgent(),
+      (agent) => situationOf(agent, { name: 'Bash', input: {} }),
+    ),
+    modes: () => settingOfAgent().config.modes,
+    defaultMode: () => settingOfAgent().config.defaultMode,
+    report: (agent) => reportOf(settingOfAgent(agent)),
+    async tryCommand(command, agent) {
+      const call = { type: 'tool_use' as const, id: 'trial', name: 'Bash', input: { command } };
+      try {
+        const { effects } = await planCall(call, agent, new AbortController().signal);
+        const decision = judge({ call, effects }, agent);
+        return decision.verdict === 'ask' && modeOf(agent) === 'dontAsk'
+          ? unasked(decision, 'mode', DONT_ASK)
+          : decision;
+      } catch (error) {
+        return { verdict: 'deny', by: 'default', reason: messageOf(error) };
+      }
     },
   };
 }

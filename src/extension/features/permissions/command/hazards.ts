@@ -16,20 +16,56 @@ export interface Hazard {
 const HAZARDS: [RegExp, string, 'lasting'?][] = [
   [/^rm (.* )?(-[a-zA-Z]*[rR]|--recursive)/s, 'Deletes folders and all that is in them.'],
   [/^find .*-delete /s, 'Deletes every file that it finds.'],
-  [/^git push (.* )?(-[a-z]*[fd] |--force|--delete|--mirror|[+:]\S)/s, 'Overwrites or deletes remote history.', 'lasting'],
+  [
+    /^git push (.* )?(-[a-z]*[fd] |--force|--delete|--mirror|[+:]\S)/s,
+    'Overwrites or deletes remote history.',
+    'lasting',
+  ],
   [/^git push /, 'Sends commits off this machine.', 'lasting'],
-  [/^git reset (.* )?--hard /s, 'Discards uncommitted work, and checkpoints do not restore git’s own state.', 'lasting'],
-  [/^git clean (?!(.* )?(-[a-z]*n|--dry-run))(.* )?-[a-z]*[xX]/s, 'Deletes ignored files, which no checkpoint holds.', 'lasting'],
+  [
+    /^git reset (.* )?--hard /s,
+    'Discards uncommitted work, and checkpoints do not restore git’s own state.',
+    'lasting',
+  ],
+  [
+    /^git clean (?!(.* )?(-[a-z]*n|--dry-run))(.* )?-[a-z]*[xX]/s,
+    'Deletes ignored files, which no checkpoint holds.',
+    'lasting',
+  ],
   [/^git clean (?!(.* )?(-[a-z]*n|--dry-run))/s, 'Deletes untracked files.'],
   [/^git (restore (?!--staged )|checkout (.* )?(--|\.|-f|--force) )/s, 'Discards uncommitted changes.'],
   [/^git stash (drop|clear) /, 'Deletes stashed work, which no checkpoint holds.', 'lasting'],
   [/^git branch (.* )?(-[a-z]*[DMf]|--force)/s, 'Deletes or overwrites a branch that may not be merged.', 'lasting'],
-  [/^git (filter-branch|filter-repo|prune|reflog (expire|delete)|update-ref -d|gc .*--prune)/s, 'Removes history from the repository.', 'lasting'],
-  [/^(npm|pnpm|yarn|bun|cargo|uv|poetry|deno|vsce|ovsx) (npm |-\S+ )*(un)?publish (?!.*--dry-run)/s, 'Publishes a package.', 'lasting'],
-  [/^((python3? -m )?twine upload|gem push|mvnw? (.* )?deploy|gradlew? (.* )?publish|(docker|podman) push|gh release create) /s, 'Publishes a package.', 'lasting'],
-  [/^(terraform|tofu|pulumi|kubectl|helm) (.* )?(apply|destroy|up|delete|install|upgrade|uninstall) /s, 'Changes live infrastructure.', 'lasting'],
-  [/^(dropdb |(psql|mysql|redis-cli|mongosh) .*\b(drop|truncate|delete from|flushall|flushdb)\b)/is, 'Deletes data from a database.', 'lasting'],
-  [/^(docker|podman) (\w+ )?(prune|rm|rmi|down (.* )?(-v|--volumes)) /s, 'Deletes containers, images or volumes.', 'lasting'],
+  [
+    /^git (filter-branch|filter-repo|prune|reflog (expire|delete)|update-ref -d|gc .*--prune)/s,
+    'Removes history from the repository.',
+    'lasting',
+  ],
+  [
+    /^(npm|pnpm|yarn|bun|cargo|uv|poetry|deno|vsce|ovsx) (npm |-\S+ )*(un)?publish (?!.*--dry-run)/s,
+    'Publishes a package.',
+    'lasting',
+  ],
+  [
+    /^((python3? -m )?twine upload|gem push|mvnw? (.* )?deploy|gradlew? (.* )?publish|(docker|podman) push|gh release create) /s,
+    'Publishes a package.',
+    'lasting',
+  ],
+  [
+    /^(terraform|tofu|pulumi|kubectl|helm) (.* )?(apply|destroy|up|delete|install|upgrade|uninstall) /s,
+    'Changes live infrastructure.',
+    'lasting',
+  ],
+  [
+    /^(dropdb |(psql|mysql|redis-cli|mongosh) .*\b(drop|truncate|delete from|flushall|flushdb)\b)/is,
+    'Deletes data from a database.',
+    'lasting',
+  ],
+  [
+    /^(docker|podman) (\w+ )?(prune|rm|rmi|down (.* )?(-v|--volumes)) /s,
+    'Deletes containers, images or volumes.',
+    'lasting',
+  ],
   [/^(curl|wget) (.* )?(-[a-zA-Z]*[dFT]|--(data|form|json|upload-file|post-))/s, 'Sends data to another machine.'],
   [/^(scp|sftp|ssh) |^rsync .*\S:|^gh \S+ (create|merge|close|comment|delete|edit) /s, 'Acts on another machine.'],
   [/^(sudo|doas|su) /, 'Runs as an administrator.'],
@@ -73,7 +109,12 @@ export function targetsOf({ words, folders }: Part): { destroys: string[]; write
   if (program === 'dd') return result(args.flatMap((arg) => /^of=(.+)/.exec(arg)?.[1] ?? []));
   if (/^(sed|perl)$/.test(program) && has(/^(-[Enprw]*i|--in-place)/)) return result(operands.filter(Boolean).slice(1));
   if (program === 'find' && args.at(-1) === '-delete' && !has(/^-(?!delete|type|depth|mindepth)/)) {
-    return result(args.slice(0, args.findIndex((arg) => arg.startsWith('-'))));
+    return result(
+      args.slice(
+        0,
+        args.findIndex((arg) => arg.startsWith('-')),
+      ),
+    );
   }
   if (!/^(cp|mv|ln|install)$/.test(program)) return result([]);
   const target = (has(/^-t$/) ? args[args.indexOf('-t') + 1] : operands.at(-1)) ?? '';

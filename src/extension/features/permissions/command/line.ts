@@ -135,6 +135,8 @@ class LineReader {
     );
     if (name && !name.plain) this.line.unclear ??= `the program \`${name.raw}\` is only known once it runs`;
     if (/^(cd|pushd|popd)$/.test(programOf(words))) this.#move(words, written.length === words.length);
+    // On the next round, the commands before it would run in a folder that nobody has judged.
+    if (this.#repeats && programOf(words) === 'cd') this.#add(source, [], ['']);
 
     const { commands, script } = launched(words);
     if (script?.some(({ plain }) => !plain)) this.line.unclear ??= `\`${source}\` runs text that is made as it runs`;

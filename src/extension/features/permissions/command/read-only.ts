@@ -31,7 +31,9 @@ const matching =
 function scripted(found: Arguments, ...options: string[]): { scripts: string[]; paths: string[] } {
   const given = valuesFor(found, ...options);
   const { operands } = found;
-  return given.length ? { scripts: given, paths: operands } : { scripts: operands.slice(0, 1), paths: operands.slice(1) };
+  return given.length
+    ? { scripts: given, paths: operands }
+    : { scripts: operands.slice(0, 1), paths: operands.slice(1) };
 }
 
 const SEARCH =

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { realPath } from '../../../core/paths';
 import type { CommandReading } from '../../../core/policy';
+import { destination } from '../rules/globs';
 import { targetsOf } from './hazards';
 import type { Line } from './line';
 import { looksOf } from './read-only';
 import { type Folders, SUPPLIED, under } from './words';
 
-export interface Place {
+interface Place {
   path: string;
   via: string;
 }
@@ -14,15 +14,7 @@ export interface Place {
 /** Everywhere that the written paths may lead. Where the folder is not known, only absolute ones can be followed. */
 export function placesOf(written: string[], folders: Folders): Place[] {
   const spelled = written.flatMap((path) => (folders ?? (/^\//.test(path) ? [''] : [])).map((at) => under(at, path)));
-  return [...new Set(spelled)].map((path) => {
-    const via = resolve(path);
-    try {
-      return { path: realPath(path), via };
-    } catch {
-      // A loop of links leads nowhere, for the command too.
-      return { path: via, via };
-    }
-  });
+  return [...new Set(spelled)].map((path) => ({ path: destination(path), via: resolve(path) }));
 }
 
 export function changesNothing({ parts, redirections, unclear }: Line): boolean {

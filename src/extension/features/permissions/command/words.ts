@@ -97,7 +97,10 @@ function expandGlob({ text, glob }: Spelling, folders: Folders): string[] | unde
   const found = new Set<string>();
   for (const folder of folders) {
     let heads = [''];
-    for (const [index, segment] of glob.replaceAll(/(?<!\\)\*+/g, '*').split('/').entries()) {
+    for (const [index, segment] of glob
+      .replaceAll(/(?<!\\)\*+/g, '*')
+      .split('/')
+      .entries()) {
       if (segment.split('*').length > MAX_STARS + 1) return undefined;
       const wild = /[*?]/.test(segment.replaceAll(/\\./gs, ''));
       const matches = wild && picomatch(segment, { windows: false, dot: segment.startsWith('.'), flags: 's' });

@@ -101,7 +101,8 @@ function findActions(args: Word[]): Word[][] {
 export function doesMoreThanItSays(words: Word[]): boolean {
   const program = programOf(words);
   const has = (pattern: RegExp) => words.some(({ text, values }) => (values ?? [text]).some((it) => pattern.test(it)));
-  if (program === 'find') return has(/^-(exec|execdir|ok|okdir|delete|fprint\w*|fls)$/) || !words.every((w) => w.values);
+  if (program === 'find')
+    return has(/^-(exec|execdir|ok|okdir|delete|fprint\w*|fls)$/) || !words.every((w) => w.values);
   if (program === 'git') return has(/^(--(upl|rece|exec|output|config-env|open-f)|ext::)/);
   return /^(watch|setsid|ionice|flock)$/.test(program);
 }

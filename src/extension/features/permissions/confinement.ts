@@ -1,0 +1,36 @@
+import type { Confinement } from '../../core/policy';
+import { HOME_CREDENTIALS, NOT_SECRET_FILES, PACKAGE_FOLDERS, SECRET_FILES } from '../../core/protected';
+import type { Setting } from './judge/situation';
+import { literal } from './rules/globs';
+import type { Rule } from './rules/rule';
+import { homeGlobs } from './territory';
+
+function globsOf(rules: Rule[], access: 'read' | 'write'): string[] {
+  return rules.flatMap(({ target }) => (target.kind === 'path' && target.access === access ? target.globs : []));
+}
+
+/** The rules for files and hosts hold for sandboxed commands too. `bypass` lifts what would only ask. */
+export function confinementOf({ config, territory, userHome }: Setting, bypass: boolean): Confinement {
+  const { sandbox, restrictions, folders } = config;
+  const denials = restrictions.filter(({ verdict }) => verdict === 'deny');
+  const anywhere = (names: string[]) =>
+    territory.folders.flatMap((folder) => names.map((name) => `${literal(folder)}/**/${name}`));
+  const secrets = bypass ? [] : anywhere(SECRET_FILES);
+  return {
+    ...sandbox,
+    writable: [...folders, ...sandbox.writable],
+    unwritable: [...sandbox.unwritable, ...globsOf(denials, 'write'), ...globsOf(denials, 'read')],
+    unreadable: [
+      ...sandbox.unreadable,
+      ...globsOf(restrictions, 'read'),
+      ...secrets,
+      ...homeGlobs(userHome, HOME_CREDENTIALS),
+    ],
+    readable: [...sandbox.readable, ...anywhere([...NOT_SECRET_FILES, ...PACKAGE_FOLDERS])],
+    denied: globsOf(denials, 'read'),
+    deniedHosts: [
+      ...sandbox.deniedHosts,
+      ...denials.flatMap(({ target }) => (target.kind === 'domain' ? target.pattern : [])),
+    ],
+  };
+}

@@ -1,0 +1,45 @@
+import type { Effect } from '../../../core/tool';
+import { offersOf } from '../grants';
+import { byRule, coversCall } from '../rules/rule';
+import { judgeCommand } from './command';
+import { judgeFetch, judgeWidening } from './network';
+import { judgePath } from './paths';
+import { type Finding, PLANNING, type Situation, allowed, asking, together } from './situation';
+
+/** Undefined for a call that has no effect and meets no rule. */
+export function judgeCall(effects: Effect[], situation: Situation): Finding | undefined {
+  const { config, call, mode } = situation;
+  const restriction = config.restrictions.find((rule) => coversCall(rule, call));
+  const findings = effects.map((effect) => judgeEffect(effect, situation));
+  if (restriction) findings.unshift(byRule(restriction));
+  if (config.blindSpot && effects.length) {
+    findings.push(asking(`A deny rule may be lost until this is corrected: ${config.blindSpot}`, { by: 'rule' }));
+  }
+  const finding = together(findings);
+  if (mode !== 'bypassPermissions' || finding?.verdict !== 'ask' || finding.by === 'rule') return finding;
+  return allowed('The mode bypassPermissions allows it.', 'mode');
+}
+
+function judgeEffect(effect: Effect, situation: Situation): Finding {
+  switch (effect.kind) {
+    case 'read':
+    case 'write':
+      return judgePath(effect.kind, effect, situation);
+    case 'exec':
+      return judgeCommand(effect, situation);
+    case 'widen':
+      return judgeWidening(effect, situation);
+    case 'fetch':
+      return judgeFetch(effect, situation);
+    case 'external':
+      return judgeExternal(effect, situation);
+  }
+}
+
+function judgeExternal({ name, readOnly }: Extract<Effect, { kind: 'external' }>, situation: Situation): Finding {
+  const { config, mode, call, blanket } = situation;
+  const rule =
+    [...config.restrictions, ...config.allowances].find((each) => coversCall(each, { ...call, name })) ?? blanket;
+  if (mode === 'plan' && !readOnly && rule?.verdict !== 'deny') return PLANNING;
+  return rule ? byRule(rule) : asking('', { offers: offersOf('rule', [name]) });
+}

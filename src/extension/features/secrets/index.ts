@@ -1,0 +1,73 @@
+import type { Feature } from '../../core/feature';
+import type { Roots } from '../../core/paths';
+import { KnownSecrets } from './known';
+import { MASK, maskShapes } from './masks';
+import { secretsInCredentials, secretsInEnvironment } from './values';
+
+export interface SecretsOptions {
+  roots: Roots;
+  credentials(): string[];
+  environment(): Promise<NodeJS.ProcessEnv>;
+  /** Empty for anything but a small regular file. */
+  readText(path: string): string;
+}
+
+export interface Secrets {
+  feature: Feature;
+  /** Hides this file's secrets from now on. */
+  learn(path: string): void;
+}
+
+const ADVICE = 'That text stands for a secret that you cannot see. Leave those lines as they are, or ask the user to.';
+
+/** Hides secrets in all that comes in, and keeps the masks from going back out in their place. */
+export function secretsFeature({ roots, credentials, environment, readText }: SecretsOptions): Secrets {
+  const known = new KnownSecrets(readText);
+  const surveyed = new Set<string>();
+  let inherited: Promise<void> | undefined;
+  let keys = '';
+
+  function survey(folders: readonly string[]): void {
+    for (const root of folders) {
+      if (!surveyed.has(root)) known.survey(root);
+      surveyed.add(root);
+    }
+  }
+
+  const feature: Feature = {
+    mask(text) {
+      survey(roots);
+      const current = credentials();
+      if (current.join() !== keys) known.add(secretsInCredentials(current));
+      keys = current.join();
+      return maskShapes(known.mask(text));
+    },
+    beforeStep(agent) {
+      survey(agent.roots);
+      known.refresh();
+      // A command waits for the same answer, so it cannot print a value first. If this fails, so does the command.
+      inherited ??= environment().then(
+        (variables) => known.add(secretsInEnvironment(variables)),
+        () => (inherited = undefined),
+      );
+    },
+    afterRun(outcome, { effects }) {
+      if (effects.some(({ kind }) => kind !== 'read')) known.refresh();
+      return outcome;
+    },
+    // The person may add a file before their next message.
+    beforeStop: () => surveyed.clear(),
+    vet(before, after) {
+      const count = (text: string | null, mask: string) => (text ?? '').split(mask).length;
+      const added = [...new Set(after.match(MASK))].find((mask) => count(after, mask) > count(before, mask));
+      if (added) throw new Error(`Nothing was written, because the file would contain ${added}. ${ADVICE}`);
+    },
+    judge({ effects }) {
+      const [mask] = effects.flatMap(
+        (effect) => (effect.kind === 'exec' && !effect.readOnly && effect.command.match(MASK)) || [],
+      );
+      return mask ? { verdict: 'deny', by: 'default', reason: `The command contains ${mask}. ${ADVICE}` } : undefined;
+    },
+  };
+  return { feature, learn: (path) => known.learn(path) };
+}
