@@ -3,8 +3,8 @@ import type { PermissionsReport } from '../../protocol/panel';
 import { gitRunsPrograms } from '../adapters/git/programs';
 import { openSettings, readSmallText } from '../adapters/settings';
 import type { Agent } from '../core/agent';
-import type { Feature } from '../core/feature';
-import type { CommandPolicy } from '../core/policy';
+import type { Action, Feature } from '../core/feature';
+import type { CommandPolicy, Lender } from '../core/policy';
 import type { Settings } from '../core/settings';
 import { permissionsFeature } from '../features/permissions';
 import { secretsFeature } from '../features/secrets';
@@ -19,6 +19,9 @@ export interface Safety {
   mode: Mode;
   /** The modes that may be chosen. */
   modes(): Mode[];
+  lend(lender: Lender): void;
+  /** Whether the action would meet this rule if it were a deny rule. Throws for a rule that can match nothing. */
+  matches(rule: string, action: Action, agent: Agent): boolean;
   report(): PermissionsReport;
   /** What would become of this command now. It runs nothing and logs nothing. */
   tryCommand(command: string): Promise<Decision>;
@@ -50,6 +53,8 @@ export function composeSafety(host: Host): Safety {
     settings,
     mode: host.defaults.mode ?? permissions.defaultMode(),
     modes: permissions.modes,
+    lend: permissions.lend,
+    matches: permissions.matches,
     report: () => permissions.report(lead),
     tryCommand: (command) => permissions.tryCommand(command, lead),
   };

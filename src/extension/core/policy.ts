@@ -48,3 +48,11 @@ export interface CommandPolicy {
    */
   confinement(agent: Agent, approved?: { command: string; cwd: string }): Confinement;
 }
+
+/** A feature that adds to one agent's permissions for a while. It is asked at each judgement, so it must be quick. */
+export interface Lender {
+  allow?(agent: Agent): string[];
+  deny?(agent: Agent): string[];
+  /** Folders that may be read unasked, also inside Reins' store. Deny rules and secret files still win. */
+  readable?(agent: Agent): string[];
+}

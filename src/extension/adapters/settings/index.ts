@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser/lib/esm/main.js';
-import writeFileAtomic from 'write-file-atomic';
 import { errorCode, messageOf } from '../../core/errors';
 import { type Settings, type SettingsFile, valueAt } from '../../core/settings';
+import { replaceFile } from '../disk/replace-file';
 import { parseSettings, settingsText } from './parse';
 import { type Place, type SettingsPlaces, placesOf } from './places';
 
@@ -45,7 +45,7 @@ export function openSettings(where: SettingsPlaces): Settings {
       } else set(key, Array.isArray(value) && typeof before === 'string' ? [before, ...value] : value);
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       // In one synchronous run with the read, so that two grants cannot overwrite each other.
-      writeFileAtomic.sync(path, text, { mode: 0o600 });
+      replaceFile(path, Buffer.from(text));
     },
   };
 }

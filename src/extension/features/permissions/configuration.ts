@@ -10,6 +10,8 @@ import { type Rule, type Verdict, hostName, parseRule } from './rules/rule';
 export interface Inputs {
   files: SettingsFile[];
   commandLine: { allow: string[]; deny: string[] };
+  /** Rules that another feature has lent, such as a skill's. */
+  loan: { allow: string[]; deny: string[] };
   grants: Grant[];
   trusted: boolean;
   roots: readonly string[];
@@ -47,7 +49,7 @@ interface Source extends Pick<SettingsFile, 'scope' | 'path' | 'anchor' | 'json'
 
 const fromProject = ({ scope }: Pick<Source, 'scope'>) => scope === 'project' || scope === 'local';
 
-function sourcesOf({ files, commandLine, grants, trusted, roots: [anchor = ''] }: Inputs): Source[] {
+function sourcesOf({ files, commandLine, loan, grants, trusted, roots: [anchor = ''] }: Inputs): Source[] {
   const own = (path: string, json: Source['json']): Source => ({ scope: 'saved', path, anchor, json });
   const read = files.map((file): Source => {
     if (file.problem) return { ...file, distrust: 'Its file has an error.' };
@@ -56,6 +58,7 @@ function sourcesOf({ files, commandLine, grants, trusted, roots: [anchor = ''] }
   return [
     ...read.filter(({ scope }) => scope === 'managed'),
     own('command line', { permissions: commandLine }),
+    own('this turn', { permissions: loan }),
     ...grants.map((grant) => own('this conversation', asSettings(grant))),
     ...read.filter(({ scope }) => scope !== 'managed'),
   ];
@@ -139,7 +142,9 @@ export function configure(inputs: Inputs): Configuration {
       allowedHosts: list(believed, GRANT_KEYS.host, hostName),
       deniedHosts: list(all, ['sandbox', 'network', 'deniedDomains'], hostName),
       allowLocalBinding: flag(['sandbox', 'network', 'allowLocalBinding'], false) ?? true,
-      unixSockets: list(believed, ['sandbox', 'network', 'allowUnixSockets'], folder),
+      unixSockets: flag(['sandbox', 'network', 'allowAllUnixSockets'], false)
+        ? ['*']
+        : list(believed, ['sandbox', 'network', 'allowUnixSockets'], folder),
     },
   };
   return { ...settled, problems, blindSpot };

@@ -1,16 +1,15 @@
 import type { Confinement } from '../../core/policy';
-import { HOME_CREDENTIALS, NOT_SECRET_FILES, PACKAGE_FOLDERS, SECRET_FILES } from '../../core/protected';
+import { NOT_SECRET_FILES, PACKAGE_FOLDERS, SECRET_FILES } from '../../core/protected';
 import type { Setting } from './judge/situation';
 import { literal } from './rules/globs';
 import type { Rule } from './rules/rule';
-import { homeGlobs } from './territory';
 
 function globsOf(rules: Rule[], access: 'read' | 'write'): string[] {
   return rules.flatMap(({ target }) => (target.kind === 'path' && target.access === access ? target.globs : []));
 }
 
 /** The rules for files and hosts hold for sandboxed commands too. `bypass` lifts what would only ask. */
-export function confinementOf({ config, territory, userHome }: Setting, bypass: boolean): Confinement {
+export function confinementOf({ config, territory, lent }: Setting, bypass: boolean): Confinement {
   const { sandbox, restrictions, folders } = config;
   const denials = restrictions.filter(({ verdict }) => verdict === 'deny');
   const anywhere = (names: string[]) =>
@@ -20,13 +19,8 @@ export function confinementOf({ config, territory, userHome }: Setting, bypass: 
     ...sandbox,
     writable: [...folders, ...sandbox.writable],
     unwritable: [...sandbox.unwritable, ...globsOf(denials, 'write'), ...globsOf(denials, 'read')],
-    unreadable: [
-      ...sandbox.unreadable,
-      ...globsOf(restrictions, 'read'),
-      ...secrets,
-      ...homeGlobs(userHome, HOME_CREDENTIALS),
-    ],
-    readable: [...sandbox.readable, ...anywhere([...NOT_SECRET_FILES, ...PACKAGE_FOLDERS])],
+    unreadable: [...sandbox.unreadable, ...globsOf(restrictions, 'read'), ...secrets],
+    readable: [...sandbox.readable, ...lent.map(literal), ...anywhere([...NOT_SECRET_FILES, ...PACKAGE_FOLDERS])],
     denied: globsOf(denials, 'read'),
     deniedHosts: [
       ...sandbox.deniedHosts,

@@ -6,13 +6,13 @@ import type { Action, Feature } from '../../core/feature';
 import { judge, unasked } from '../../core/gate/judge';
 import { planCall } from '../../core/gate/results';
 import type { Roots } from '../../core/paths';
-import type { CommandPolicy } from '../../core/policy';
+import type { CommandPolicy, Lender } from '../../core/policy';
 import type { Settings } from '../../core/settings';
 import { classify } from './classifier';
 import { commandPolicy } from './command-policy';
 import { configure } from './configuration';
 import { GRANT_KEYS, conversationGrants, settingOf } from './grants';
-import { judgeCall } from './judge';
+import { judgeCall, meetsRule } from './judge';
 import type { Finding, Setting, Situation } from './judge/situation';
 import { announceMode, describeMode, limitsTheModel, reportProblems, stopAfterDenials } from './news';
 import { reportOf } from './report';
@@ -30,9 +30,11 @@ export interface Permissions {
   feature: Feature;
   policy: CommandPolicy;
   /** The modes that may be chosen. */
-  modes(): Mode[];
+  modes: () => Mode[];
   /** The mode that the settings start a conversation in. */
   defaultMode(): Mode;
+  lend: (lender: Lender) => void;
+  matches: (rule: string, action: Action, agent: Agent) => boolean;
   report(agent: Agent): PermissionsReport;
   /** What would become of this command now. It runs nothing and logs nothing. */
   tryCommand(command: string, agent: Agent): Promise<Decision>;
@@ -45,6 +47,7 @@ const DONT_ASK = 'The mode dontAsk denies what would need approval.';
 export function permissionsFeature(options: PermissionsOptions): Permissions {
   const { settings, commandLine, userHome, gitRunsPrograms, sawSecret } = options;
   const known = new WeakMap<object, { from: unknown[]; setting: Setting }>();
+  const lenders: Lender[] = [];
   let filesThisTick: ReturnType<Settings['files']> | undefined;
 
   /** A search judges thousands of files in one go, and one look at the settings files does for all of those. */
@@ -59,12 +62,18 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
     const files = settingsFiles(inBulk);
     const grants = agent?.conversation.log.all.fold(conversationGrants) ?? NO_GRANTS;
     const trusted = options.trusted();
-    const from = [files, grants, trusted];
+    const lent = (what: keyof Lender) => (agent ? lenders.flatMap((lender) => lender[what]?.(agent) ?? []) : []);
+    const loan = { allow: lent('allow'), deny: lent('deny'), readable: lent('readable') };
+    const from = [files, grants, trusted, JSON.stringify(loan)];
     const last = known.get(agent ?? options);
     if (last?.from.every((each, at) => each === from[at])) return last.setting;
-    const config = configure({ files, commandLine, grants, trusted, roots, userHome });
-    const territory = new Territory(options, [...roots, ...config.folders], agent?.conversation.store.outputs);
-    const setting = { config, territory, roots, userHome, trusted };
+    const config = configure({ files, commandLine, loan, grants, trusted, roots, userHome });
+    const territory = new Territory(
+      options,
+      [...roots, ...config.folders],
+      [...loan.readable, ...(agent ? [agent.conversation.store.outputs] : [])],
+    );
+    const setting = { config, territory, lent: loan.readable, roots, userHome, trusted };
     known.set(agent ?? options, { from, setting });
     return setting;
   }
@@ -123,8 +132,10 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
     feature,
     policy: commandPolicy(
       () => settingOfAgent(),
-      (agent) => situationOf(agent, { name: 'Bash', input: {} }),
+      (agent) => situationOf(agent, { name: 'Bash', input: {} }, true),
     ),
+    lend: (lender) => void lenders.push(lender),
+    matches: (rule, { call, effects }, agent) => meetsRule(rule, effects, situationOf(agent, call)),
     modes: () => settingOfAgent().config.modes,
     defaultMode: () => settingOfAgent().config.defaultMode,
     report: (agent) => reportOf(settingOfAgent(agent)),

@@ -22,7 +22,7 @@ const hasProtectedName = pathTest(
 );
 
 /** Each as it is spelled and where it really is: dotfiles are often links into a repository. */
-export function homeGlobs(userHome: string, names: string[]): string[] {
+function homeGlobs(userHome: string, names: string[]): string[] {
   const paths = names.map((name) => join(userHome, name));
   return [...new Set([...paths, ...paths.map(destination)])].map(literal);
 }
@@ -30,27 +30,26 @@ export function homeGlobs(userHome: string, names: string[]): string[] {
 export class Territory {
   /** The workspace and the additional directories, deepest first. */
   readonly folders: string[];
+  /** Folders outside it that may be read unasked: output files, skills and memory. */
+  readonly own: string[];
   readonly #homes: Homes;
   readonly #store: string;
-  readonly #own: string[];
   #credentials: PathTest | undefined;
   #startup: PathTest | undefined;
 
-  constructor(homes: Homes, folders: string[], outputs: string | undefined) {
+  constructor(homes: Homes, folders: string[], own: string[]) {
     this.folders = folders.toSorted((a, b) => b.length - a.length);
     this.#homes = homes;
     this.#store = destination(homes.home);
-    const skills = [homes.home, join(homes.userHome, '.claude')].map((folder) => join(folder, 'skills'));
-    this.#own = [...skills, ...(outputs ? [outputs] : [])].map(destination);
+    this.own = own.map(destination);
   }
 
   folderOf(path: string): string | undefined {
     return this.folders.find((folder) => isInside(path, folder));
   }
 
-  /** The conversation's output files and the person's skills. */
   isOwn(path: string): boolean {
-    return this.#own.some((folder) => isInside(path, folder));
+    return this.own.some((folder) => isInside(path, folder));
   }
 
   isSecret(path: string): boolean {

@@ -6,16 +6,16 @@ import { secretsInCredentials, secretsInEnvironment } from './values';
 
 export interface SecretsOptions {
   roots: Roots;
-  credentials(): string[];
-  environment(): Promise<NodeJS.ProcessEnv>;
+  credentials: () => string[];
+  environment: () => Promise<NodeJS.ProcessEnv>;
   /** Empty for anything but a small regular file. */
-  readText(path: string): string;
+  readText: (path: string) => string;
 }
 
 export interface Secrets {
   feature: Feature;
   /** Hides this file's secrets from now on. */
-  learn(path: string): void;
+  learn: (path: string) => void;
 }
 
 const ADVICE = 'That text stands for a secret that you cannot see. Leave those lines as they are, or ask the user to.';

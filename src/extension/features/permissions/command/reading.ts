@@ -13,7 +13,9 @@ interface Place {
 
 /** Everywhere that the written paths may lead. Where the folder is not known, only absolute ones can be followed. */
 export function placesOf(written: string[], folders: Folders): Place[] {
-  const spelled = written.flatMap((path) => (folders ?? (/^\//.test(path) ? [''] : [])).map((at) => under(at, path)));
+  const spelled = written.flatMap((path) =>
+    (folders ?? (path.startsWith('/') ? [''] : [])).map((at) => under(at, path)),
+  );
   return [...new Set(spelled)].map((path) => ({ path: destination(path), via: resolve(path) }));
 }
 

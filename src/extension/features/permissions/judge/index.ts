@@ -1,6 +1,6 @@
 import type { Effect } from '../../../core/tool';
 import { offersOf } from '../grants';
-import { byRule, coversCall } from '../rules/rule';
+import { byRule, coversCall, namesTool, parseRule } from '../rules/rule';
 import { judgeCommand } from './command';
 import { judgeFetch, judgeWidening } from './network';
 import { judgePath } from './paths';
@@ -42,4 +42,21 @@ function judgeExternal({ name, readOnly }: Extract<Effect, { kind: 'external' }>
     [...config.restrictions, ...config.allowances].find((each) => coversCall(each, { ...call, name })) ?? blanket;
   if (mode === 'plan' && !readOnly && rule?.verdict !== 'deny') return PLANNING;
   return rule ? byRule(rule) : asking('', { offers: offersOf('rule', [name]) });
+}
+
+/** Whether a call would meet this rule if it were a deny rule. Throws for a rule that can match nothing. */
+export function meetsRule(text: string, effects: Effect[], situation: Situation): boolean {
+  const { config, call, roots, userHome } = situation;
+  const rule = parseRule(text, 'deny', 'a condition', { anchors: roots, roots, userHome });
+  if (rule.target.kind === 'nothing') throw new Error(`${text} matches nothing. ${rule.warning}`);
+  if (rule.target.kind === 'tool') return namesTool(rule, call.name);
+  const alone = {
+    ...config,
+    restrictions: [rule],
+    blindSpot: undefined,
+    sandbox: { ...config.sandbox, mayLeave: true },
+  };
+  const finding = judgeCall(effects, { ...situation, config: alone, mode: 'default' });
+  // What cannot be checked against the rule may meet it.
+  return finding?.by === 'rule' && finding.verdict !== 'allow' && finding.reason.includes(text);
 }

@@ -43,13 +43,17 @@ export function judgeWidening({ grant, value }: Extract<Effect, { kind: 'widen' 
     asking('', { personal: true, warnings, offers: offersOf(grant, [value], what) });
 
   if (grant === 'host') {
-    const host = hostName(value);
-    if (deniedHosts.some((pattern) => coversHost(pattern, host))) {
-      return { verdict: 'deny', by: 'rule', reason: `The setting sandbox.network.deniedDomains denies ${host}.` };
-    }
-    const restriction = ruleForHost(config.restrictions, host);
-    if (restriction) return byRule(restriction, host);
-    return allowedHosts.some((pattern) => coversHost(pattern, host)) ? granted : ask('this host');
+    const hosts = value.split(' ').map(hostName);
+    const denied = hosts.find((host) => deniedHosts.some((pattern) => coversHost(pattern, host)));
+    if (denied)
+      return { verdict: 'deny', by: 'rule', reason: `The setting sandbox.network.deniedDomains denies ${denied}.` };
+    const [restriction] = config.restrictions.filter((rule) => hosts.some((host) => ruleForHost([rule], host)));
+    if (restriction) return byRule(restriction, value);
+    if (hosts.every((host) => allowedHosts.some((pattern) => coversHost(pattern, host)))) return granted;
+    return asking('', {
+      personal: true,
+      offers: offersOf(grant, hosts, hosts.length > 1 ? 'these hosts' : 'this host'),
+    });
   }
   const place = { path: value };
   if (grant === 'secret') {

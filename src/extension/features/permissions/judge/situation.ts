@@ -9,6 +9,8 @@ import type { Territory } from '../territory';
 export interface Setting {
   config: Configuration;
   territory: Territory;
+  /** Folders that another feature has opened for reading. */
+  lent: string[];
   roots: Roots;
   userHome: string;
   trusted: boolean;
