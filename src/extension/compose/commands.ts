@@ -20,6 +20,8 @@ import type { Host } from '../host';
 export interface Commands {
   features: Feature[];
   direct: RunDirect;
+  /** Adds variables to every later command of this conversation. */
+  export(variables: Record<string, string>): void;
   /** Ends the jobs of an agent that has finished for good, and its sandbox if no other agent has its roots. */
   release(agent: Agent): Promise<void>;
   sandbox: {
@@ -36,7 +38,9 @@ export function composeCommands(host: Host, policy: CommandPolicy): Commands {
   const { home: store, userHome, dist } = host;
   const program = findShell(process.env);
   const custodian = new Custodian(store);
-  const environment = async () => commandEnvironment(await host.environment(), host.credentials());
+  const exported: Record<string, string> = {};
+  const environment = async () =>
+    commandEnvironment({ ...(await host.environment()), ...exported }, host.credentials());
   const direct = new DirectShell(program, environment, custodian);
   const shell = { kind: program.kind, environment, start: direct.start.bind(direct) };
   const cache = join(projectFolder(store, host.roots[0]), 'cache');
@@ -61,6 +65,7 @@ export function composeCommands(host: Host, policy: CommandPolicy): Commands {
   return {
     features: [{ ...feature, opened: (agent) => void (lead = agent) }],
     direct: (command) => runDirect(direct, command),
+    export: (variables) => void Object.assign(exported, variables),
     release: (agent) => feature.release(agent),
     sandbox: {
       get state() {

@@ -206,7 +206,12 @@ export class Sandbox {
     };
     const command = `${cacheSetUp(blueprint.env, userHome)}exec ${Supervisor.install(bash, folder).map(quoted).join(' ')}`;
     const own = { writable: [temporary, cache], readable: [folder] };
-    const wrapping = { command, bash, layout: blueprint.layout, own };
+    const wrapping = {
+      command,
+      layout: blueprint.layout,
+      own,
+      allowAllUnixSockets: confinement.unixSockets.includes('*'),
+    };
     const tools = findTools(dist, roots);
     const words =
       tools && network instanceof LinuxNetwork

@@ -36,7 +36,7 @@ while field verb && field value; do
       exec 7>&-
       exec 7> >(
         set -m
-        ${TAG}=$value "$BASH" -c "$worker" bash <&0 >&8 8>&- &
+        ${TAG}=$value "$BASH" --norc -c "$worker" bash <&0 >&8 8>&- &
         printf 'group %s %s\0' "$value" $! >&8
         wait $!
         printf 'exit %s %s\0' "$value" $? >&8

@@ -2,12 +2,15 @@ import type { Confinement } from '../../core/policy';
 import type { Boundary, Layout } from './boundary';
 import type { LinuxTools } from './requirements';
 
+/** Not bash, which runs `.bashrc` when its stdin is a socket. */
+const SHELL = '/bin/sh';
+
 export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 export interface Wrapping {
   command: string;
-  bash: string;
   layout: Layout;
+  allowAllUnixSockets: boolean;
   /** Reins' own folders for this sandbox. */
   own: { writable: string[]; readable: string[] };
 }
@@ -16,11 +19,15 @@ export interface Wrapping {
 // folder rather than the workspace, and would need a Node process of its own.
 
 /** The network is not closed here: the line runs in the closed one that `LinuxNetwork` holds. */
-export async function wrapOnLinux({ command, bash, layout, own }: Wrapping, tools: LinuxTools): Promise<string> {
+export async function wrapOnLinux(
+  { command, layout, own, allowAllUnixSockets }: Wrapping,
+  tools: LinuxTools,
+): Promise<string> {
   const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
   return runtime.wrapCommandWithSandboxLinux({
     command,
     needsNetworkRestriction: false,
+    allowAllUnixSockets,
     readConfig: { denyOnly: [...layout.unreadable.keys()], allowWithinDeny: [...layout.readable, ...own.readable] },
     writeConfig: {
       allowOnly: [],
@@ -30,14 +37,14 @@ export async function wrapOnLinux({ command, bash, layout, own }: Wrapping, tool
       // Leaves out the runtime's own list of protected files, and nothing else.
       allowByDefault: true,
     },
-    binShell: bash,
+    binShell: SHELL,
     bwrapPath: tools.bwrap,
     seccompConfig: { applyPath: tools.seccomp },
   });
 }
 
 export async function wrapOnMac(
-  { command, bash, layout, own }: Wrapping,
+  { command, layout, own, allowAllUnixSockets }: Wrapping,
   boundary: Boundary,
   confinement: Confinement,
   proxyPort: number,
@@ -50,6 +57,7 @@ export async function wrapOnMac(
     httpProxyPort: proxyPort,
     allowLocalBinding: confinement.allowLocalBinding,
     allowLocalPorts: localPorts(confinement.allowedHosts),
+    allowAllUnixSockets,
     allowUnixSockets: [...confinement.unixSockets, ...own.writable],
     readConfig: {
       denyOnly: unreadable.globs,
@@ -65,7 +73,7 @@ export async function wrapOnMac(
       denyWithinAllow: [...unwritable.globs, ...boundary.gitPatterns].flatMap((glob) => [glob, `${glob}/**`]),
       literalDenyWithinAllow: [...unwritable.literals, ...layout.unwritable.keys()],
     },
-    binShell: bash,
+    binShell: SHELL,
   });
 }
 

@@ -19,6 +19,8 @@ const LAST_OUTPUT_MS = 100;
  */
 const ARGUMENTS = {
   bash: [
+    // With a socket for stdin, bash takes itself for a remote shell and would run `.bashrc`.
+    '--norc',
     '-c',
     [
       `IFS= read -r -d '' __command`,

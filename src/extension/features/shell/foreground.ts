@@ -35,10 +35,10 @@ export async function runInForeground(
   const { note, facts } = exit.cwd && exit.cwd !== cwd ? afterMove(agent, cwd, exit.cwd, allowed()) : {};
   const advice =
     cutShort && !stopped ? 'Give a longer timeout, or use run_in_background for what keeps running.' : undefined;
-  const shown = [summary, blocks.some(Boolean) && 'blocked by the sandbox'].filter(Boolean).join(', ');
+  const shown = [summary ?? 'exit 0', blocks.some(Boolean) && 'blocked by the sandbox'].filter(Boolean).join(', ');
   const notes = [summary, advice, ...blocks, note];
   const detail = capture.coloured && report(capture.coloured, notes);
-  return { content: report(output, notes), failed, view: { summary: shown || undefined, detail }, facts };
+  return { content: report(output, notes), failed, view: { summary: shown, detail }, facts };
 }
 
 /** Waits for the exit, and ends the command at Stop or its deadline. Time spent waiting for the person does not count. */

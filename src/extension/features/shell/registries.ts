@@ -1,27 +1,31 @@
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
-const SETTING = /^[^#;]*(registry|index|<url>)/i;
+const MAX_FILE_BYTES = 1024 * 1024;
 
-/** `files` show that a project uses it. Its registries are named in `variables`, and in the `lines` of `sources`. */
+/** `files` show that a project uses it. `variables` and `settings` may name other hosts than the public ones. */
 const ECOSYSTEMS = [
   {
     files: /^package\.json$/,
-    variables: /^(npm_config_registry|(YARN|COREPACK)_NPM_REGISTRY(_SERVER)?)$/i,
-    sources: ['.npmrc', '.yarnrc.yml', 'package-lock.json', 'yarn.lock'],
-    lines: /^[^#;"]*registry|^\s*"?resolved"?:? "http/i,
+    hosts: ['registry.npmjs.org', 'registry.yarnpkg.com'],
+    variables: /^(npm_config_registry|YARN_NPM_REGISTRY_SERVER|COREPACK_NPM_REGISTRY)$/i,
+    settings: ['.npmrc', '.yarnrc.yml'],
   },
   {
     files: /^(pyproject\.toml|requirements.*\.txt|setup\.py|Pipfile)$/,
+    hosts: ['pypi.org', 'files.pythonhosted.org'],
     variables: /^((PIP|UV)_(EXTRA_)?INDEX_URL|UV_DEFAULT_INDEX)$/,
-    sources: ['.config/pip/pip.conf', 'requirements.txt', 'uv.lock'],
-    lines: /^[^#;]*(registry|index|\{ url =)/i,
+    settings: ['.config/pip/pip.conf', 'requirements.txt'],
   },
-  { files: /^go\.(mod|work)$/, variables: /^GOPROXY$/, sources: ['.config/go/env'], lines: /^GOPROXY=/ },
-  { files: /^Cargo\.toml$/, sources: ['.cargo/config.toml'], lines: SETTING },
-  { files: /^pom\.xml$/, sources: ['.m2/settings.xml'], lines: SETTING },
-  { files: /^Gemfile$/, sources: ['Gemfile'], lines: /^source / },
+  { files: /^go\.(mod|work)$/, hosts: ['proxy.golang.org', 'sum.golang.org'], variables: /^GOPROXY$/ },
+  { files: /^Cargo\.toml$/, hosts: ['index.crates.io', 'static.crates.io'], settings: ['.cargo/config.toml'] },
+  { files: /^(pom\.xml|build\.gradle(\.kts)?)$/, hosts: ['repo.maven.apache.org', 'repo1.maven.org'] },
+  {
+    files: /^build\.gradle(\.kts)?$/,
+    hosts: ['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org'],
+  },
+  { files: /^Gemfile$/, hosts: ['rubygems.org', 'index.rubygems.org'] },
+  { files: /\.(csproj|sln)$/, hosts: ['api.nuget.org'] },
 ];
 
 /** If `host` is a package registry, it and the others that the project in these folders uses. Otherwise none. */
@@ -32,14 +36,14 @@ export function registriesWith(
   env: Record<string, string>,
 ): string[] {
   const names = folders.flatMap((folder) => attempt(() => readdirSync(folder)) ?? []);
-  const all = ECOSYSTEMS.map(({ files, variables, sources, lines: naming }) => {
+  const all = ECOSYSTEMS.map(({ files, hosts, variables, settings = [] }) => {
     const lines = [...new Set([...folders, userHome])]
-      .flatMap((folder) => sources.flatMap((name) => attempt(() => linesOf(join(folder, name))) ?? []))
-      .filter((line) => naming.test(line));
+      .flatMap((folder) => settings.flatMap((name) => attempt(() => linesOf(join(folder, name))) ?? []))
+      .filter((line) => /^[^#;]*(registry|index)/i.test(line));
     const values = Object.entries(env).flatMap(([name, value]) => (variables?.test(name) ? [value] : []));
     return {
       used: names.some((name) => files.test(name)),
-      hosts: [...lines, ...values].flatMap(hostsIn),
+      hosts: [...hosts, ...[...lines, ...values].flatMap(hostsIn)],
     };
   });
   if (!all.some(({ hosts }) => hosts.includes(host))) return [];

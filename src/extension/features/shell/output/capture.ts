@@ -12,7 +12,7 @@ const STYLES = {
 
 const LIVE_INTERVAL_MS = 50;
 const LIVE_LENGTH = 4000;
-const LONGEST_COLOURED = 30_000;
+const LONGEST_COLOURED = 10_000;
 
 export interface CaptureOptions {
   style: keyof typeof STYLES;
@@ -53,9 +53,9 @@ export class Capture {
     this.#file.close();
   }
 
-  /** The whole output for the person, if it has colours and is not too long. */
+  /** The end of the output for the person, if it has colours. */
   get coloured(): string | undefined {
-    return this.#hasColours && this.#coloured.length <= LONGEST_COLOURED ? this.#coloured.trimEnd() : undefined;
+    return this.#hasColours ? this.#coloured.trimEnd() : undefined;
   }
 
   /** What has come since the last time. */
@@ -74,7 +74,7 @@ export class Capture {
     const { whole, folds, budget } = STYLES[this.#options.style];
     this.#show(coloured);
     this.#hasColours ||= coloured !== text;
-    if (this.#coloured.length <= LONGEST_COLOURED) this.#coloured += coloured;
+    this.#coloured = endOf(this.#coloured + coloured, LONGEST_COLOURED);
     if (this.#unsaved === undefined) this.#file.write(text);
     else if ((this.#unsaved += text).length > whole) {
       this.#file.write(this.#unsaved);
@@ -91,12 +91,15 @@ export class Capture {
   /** A flood is shown as samples, since nobody could read more. */
   #show(text: string): void {
     if (!this.#options.live) return;
-    this.#live += text;
-    if (this.#live.length > LIVE_LENGTH) this.#live = `…\n${this.#live.slice(-LIVE_LENGTH).replace(/^.*\n(?=.)/, '')}`;
+    this.#live = endOf(this.#live + text, LIVE_LENGTH);
     this.#liveTimer ??= setTimeout(() => {
       this.#options.live?.(this.#live);
       this.#live = '';
       this.#liveTimer = undefined;
     }, LIVE_INTERVAL_MS);
   }
+}
+
+function endOf(text: string, length: number): string {
+  return text.length > length ? `…\n${text.slice(-length).replace(/^.*\n(?=.)/, '')}` : text;
 }
