@@ -54,6 +54,8 @@ export interface Snapshots {
   pulse(): void;
   /** Whether a change that turned up late was made before the last pulse. `cut`: that command never got to end. */
   predatesPulse(path: string, cut: boolean): boolean;
+  /** Whether the file was certainly written after the last pulse. */
+  postdatesPulse(path: string): boolean;
   save(path: string, bytes: Uint8Array): Promise<string>;
   load(path: string, blob: string): Promise<Buffer>;
   /** The name that `save` would give. */

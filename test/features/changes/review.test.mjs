@@ -4,7 +4,7 @@ import { compose } from '../../../src/extension/compose.ts';
 import { Agent } from '../../../src/extension/core/agent.ts';
 import { applyHunks } from '../../../src/extension/core/text/hunks.ts';
 import { scopeNow } from '../../../src/extension/features/changes/scope-now.ts';
-import { bash, edit, editorFiles, numbered, treeOf, undoing, write } from '../checkpoints/support.mjs';
+import { bash, clockTick, edit, editorFiles, numbered, treeOf, undoing, write } from '../checkpoints/support.mjs';
 
 const ALL = { kind: 'all' };
 const swap = (text, ...pairs) => pairs.reduce((each, [from, to]) => each.replace(`line ${from}\n`, `${to}\n`), text);
@@ -16,7 +16,9 @@ async function hunksOf(reins, name, ...hunks) {
 
 /** Starts a turn whose command does `first`, waits until `release()` and then does `last`. */
 async function midCommand(reins, first, last = 'true') {
-  const [begun, go] = ['begun', 'go'].map((name) => `../outside/${name}`);
+  // The sandbox can write there, and checkpoints do not look.
+  const [begun, go] = ['begun', 'go'].map((name) => `node_modules/${name}`);
+  fs.mkdirSync(reins.path('node_modules'));
   reins.start([
     { calls: [bash(`${first}; touch ${begun}; until [ -e ${go} ]; do sleep 0.02; done; ${last}`)] },
     { say: 'Done.' },
@@ -119,7 +121,8 @@ test("the person's typing between commands and in the same file is theirs, and t
   const reins = await undoing({ files: { 'a.txt': text } });
   await reins.run([
     { calls: [bash('sed -i "s/line 2/two/" a.txt')] },
-    () => {
+    async () => {
+      await expect.poll(() => reins.bar()).toHaveLength(1);
       reins.put('a.txt', swap(reins.text('a.txt'), [3, 'mine']));
       reins.put('notes/mine.txt', 'mine\n');
       return { calls: [bash('sed -i "s/line 8/eight/" a.txt')] };
@@ -250,4 +253,21 @@ test('a click on an outdated review carries over only where it covers nothing un
   await reins.changes.keep(scopeNow(both, both, 0));
   await reins.changes.undo(scopeNow(both, await review()));
   expect(reins.text('a.txt')).toBe(swap(text, [2, 'two']));
+});
+
+test("what a background job writes during its turn is the agent's, and later changes are not", async () => {
+  const reins = await undoing({ files: { 'a.txt': 'a\n' } });
+  const command = 'until [ -e node_modules/go ]; do sleep 0.02; done; echo b > a.txt; sleep 60';
+  await reins.run([
+    { calls: [{ name: 'Bash', input: { command, run_in_background: true } }] },
+    async () => {
+      await clockTick(reins);
+      reins.put('node_modules/go', '');
+      await expect.poll(() => reins.text('a.txt')).toBe('b\n');
+      return { say: 'Done.' };
+    },
+  ]);
+  reins.put('mine.txt', 'mine\n');
+  await reins.turn(bash('touch last'));
+  expect(await reins.bar()).toEqual(['a.txt changed +1 -1', 'last created +0 -0']);
 });

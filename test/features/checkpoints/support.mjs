@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join, relative } from 'node:path';
+import { expect } from 'vitest';
 import { diskFiles } from '../../../src/extension/adapters/disk/disk-files.ts';
 import { call } from '../../support/api-server.mjs';
 import { harness } from '../../support/harness.mjs';
@@ -51,6 +52,13 @@ export async function undoing(options = {}) {
     },
   };
   return Object.defineProperties(reins, Object.getOwnPropertyDescriptors(more));
+}
+
+/** Waits until the file system's clock has moved on, so that the next write is known to be later than the last. */
+export async function clockTick(reins) {
+  const now = () => (reins.put('../outside/clock', 'x'), fs.statSync(reins.path('../outside/clock')).ctimeMs);
+  const then = now();
+  await expect.poll(now, { interval: 1 }).toBeGreaterThan(then);
 }
 
 /** Every entry under a folder, with its mode and bytes. */

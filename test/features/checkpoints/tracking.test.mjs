@@ -5,7 +5,7 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { LIMITS } from '../../../src/extension/adapters/checkpoints/disk.ts';
 import { openSnapshots } from '../../../src/extension/adapters/checkpoints/index.ts';
 import { scratch } from '../../support/scratch.mjs';
-import { bash, edit, treeOf, undoing } from './support.mjs';
+import { bash, clockTick, edit, treeOf, undoing } from './support.mjs';
 
 /** `left`: watches that may still be made. `deaf`: a name whose events are lost. `report`: a tree's event. */
 const watches = vi.hoisted(() => ({ left: Infinity, deaf: undefined }));
@@ -40,8 +40,12 @@ test.each([Infinity, 0, 2, 4])('with %s watches to be had, each change has the r
   const reins = await undoing({ files: { 'a/b/c.txt': 'c\n' } });
   await reins.run([
     { calls: [bash('mkdir -p x/y; echo 1 > x/y/z; rm -r a; mkdir -p a/b; echo c > a/b/c.txt')] },
-    () => (reins.put('x/y/mine', 'mine\n'), { calls: [bash('mv x/y/z x/w; echo d > a/b/c.txt')] }),
-    () => (reins.put('a/b/mine', 'mine\n'), { say: 'Done.' }),
+    async () => (
+      await clockTick(reins),
+      reins.put('x/y/mine', 'mine\n'),
+      { calls: [bash('mv x/y/z x/w; echo d > a/b/c.txt')] }
+    ),
+    async () => (await clockTick(reins), reins.put('a/b/mine', 'mine\n'), { say: 'Done.' }),
   ]);
   await reins.turn(bash('touch last'));
   expect(await reins.bar()).toEqual(['a/b/c.txt changed +1 -1', 'last created +0 -0', 'x/w created +1 -0']);

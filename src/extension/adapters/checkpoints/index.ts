@@ -123,6 +123,16 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
         return false;
       }
     },
+    postdatesPulse(path) {
+      try {
+        const [file, pulse] = [statOf(path), statOf(pulses)];
+        if (!file || !pulse || file.isDirectory()) return false;
+        const sharesClock = file.dev === pulse.dev || trackers.get(rootOf(path))?.watcher.working === true;
+        return sharesClock && file.ctimeMs > pulse.ctimeMs;
+      } catch {
+        return false;
+      }
+    },
     async save(path, bytes) {
       const store = storeOf(path);
       const name = blobName(bytes);

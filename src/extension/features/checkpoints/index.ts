@@ -39,6 +39,8 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
   /** Calls that the workspace was scanned for, and those of them that have started. */
   const prepared = new Set<string>();
   const running = new Set<string>();
+  /** Agents whose turn started a job. It counts as a command until the turn ends, as a server may run for days. */
+  const withJobs = new Set<string>();
   /** The scan after the latest command. */
   let catchingUp: Promise<void> | undefined;
 
@@ -52,6 +54,11 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
     agent.notify({ level: 'warning', text });
   }
 
+  /** The scan goes on while the model thinks. The next side effect queues behind it. */
+  function endCommand(): void {
+    catchingUp = recorder.endCommand().catch(warn);
+  }
+
   const feature: Feature = {
     opened(agent) {
       recorder = new Recorder(agent, snapshotsFor(agent.conversation.store.id));
@@ -60,6 +67,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       restorer = new Restorer(recorder, history);
       agent.conversation.log.listen({
         entry(entry) {
+          if (entry.type === 'end' && withJobs.delete(entry.agent)) endCommand();
           if (entry.type !== 'started' || !prepared.delete(entry.call)) return;
           running.add(entry.call);
           recorder.beginCommand();
@@ -87,13 +95,16 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       clearTimeout(timer);
       if (shown) agent.show({ type: 'waiting' });
     },
-    async afterRun(outcome, { call }, _agent, signal) {
-      // It goes on while the model thinks. The next side effect queues behind it.
-      if (running.delete(call.id)) catchingUp = recorder.endCommand().catch(warn);
-      if (signal.aborted) await catchingUp;
+    afterRun(outcome, { call }, agent) {
+      if (!running.delete(call.id)) return outcome;
+      if (Object(call.input).run_in_background && !outcome.failed && !withJobs.has(agent.id)) withJobs.add(agent.id);
+      else endCommand();
       return outcome;
     },
-    beforeStop: () => catchingUp,
+    beforeStop(agent) {
+      if (withJobs.delete(agent.id)) endCommand();
+      return catchingUp;
+    },
     dispose() {
       recorders.delete(recorder);
       return recorder.close();

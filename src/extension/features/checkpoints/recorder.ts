@@ -40,7 +40,9 @@ export class Recorder {
   /** A thorough scan is due, which is to count as made at this entry. */
   #audit: number | undefined;
   #auditTimer: NodeJS.Timeout | undefined;
+  /** Commands whose changes are not all logged yet, and those of them that are over. */
   #commands = 0;
+  #ended = 0;
   #pulse: NodeJS.Timeout | undefined;
   /** An earlier process left a command whose changes may be missing from the log. */
   #cut: boolean;
@@ -109,18 +111,17 @@ export class Recorder {
   }
 
   beginCommand(): void {
-    if (this.#commands++) return;
+    if (this.#commands++ > this.#ended) return;
     this.snapshots.pulse();
     this.#pulse = setInterval(() => this.snapshots.pulse(), PULSE_MS).unref();
   }
 
   endCommand(): Promise<void> {
-    if (this.#commands === 1) clearInterval(this.#pulse);
+    if (++this.#ended === this.#commands) clearInterval(this.#pulse);
     this.snapshots.pulse();
     return this.inTurn(() => this.scan()).finally(() => {
-      if (--this.#commands) return;
-      clearInterval(this.#pulse);
-      this.#foreign.clear();
+      this.#ended--;
+      if (!--this.#commands) this.#foreign.clear();
     });
   }
 
@@ -147,7 +148,7 @@ export class Recorder {
   }
 
   async close(): Promise<void> {
-    if (this.commandRuns) this.snapshots.pulse();
+    if (this.#commands > this.#ended) this.snapshots.pulse();
     clearTimeout(this.#auditTimer);
     clearInterval(this.#pulse);
     this.snapshots.close();
@@ -173,6 +174,11 @@ export class Recorder {
     }
   }
 
+  #isCommands(path: string): boolean {
+    if (!this.commandRuns) return this.snapshots.predatesPulse(path, this.#cut);
+    return !this.#isForeign(path) && (this.#commands > this.#ended || !this.snapshots.postdatesPulse(path));
+  }
+
   #isForeign(path: string): boolean {
     return (
       this.#foreign.size > 0 && (this.#foreign.has(path) || (dirname(path) !== path && this.#isForeign(dirname(path))))
@@ -181,9 +187,7 @@ export class Recorder {
 
   #logFound(deltas: Delta[], asOf?: number): void {
     const { call } = this.agent.conversation.log.all.fold(activity);
-    const isCommands = ({ path }: Delta) =>
-      this.commandRuns ? !this.#isForeign(path) : this.snapshots.predatesPulse(path, this.#cut);
-    const commands = new Set(call ? deltas.filter(isCommands) : []);
+    const commands = new Set(call ? deltas.filter(({ path }) => this.#isCommands(path)) : []);
     this.log({ by: 'agent', deltas: [...commands], asOf: call?.asOf, message: call?.message });
     this.log({ by: 'outside', deltas: deltas.filter((delta) => !commands.has(delta)), asOf });
   }
