@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
-import { connect } from '../extension/adapters/anthropic/connect';
+import { type Connected, connect } from '../extension/adapters/anthropic/connect';
+import { DEFAULT_MODEL } from '../extension/adapters/anthropic/models';
 import { diskFiles } from '../extension/adapters/disk/disk-files';
 import { findRipgrep } from '../extension/adapters/ripgrep';
 import { openSettings } from '../extension/adapters/settings';
@@ -8,15 +9,26 @@ import { reinsHome } from '../extension/adapters/store/project';
 import { realPath } from '../extension/core/paths';
 import type { Host } from '../extension/host';
 import type { Options } from './options';
+import { progress } from './report';
 
-export function cliHost(options: Options, env: NodeJS.ProcessEnv): Host {
+const NO_KEY = 'There is no API key. Set ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL for a server of your own.';
+
+/** Without `needsModel`, a connection that is missing or wrong fails only when it is used. */
+export function cliHost(options: Options, env: NodeJS.ProcessEnv, { needsModel = true } = {}): Host {
   const userHome = homedir();
   const home = reinsHome(env);
   const managed = managedFolders(env);
   const settings = openSettings({ roots: [], home, userHome, managed }).files();
-  const connected = connect({ env, userHome, settings });
-  if (!connected) {
-    throw new Error('There is no API key. Set ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL for a server of your own.');
+  let connected: Connected | undefined;
+  const required = () => {
+    connected ??= connect({ env, userHome, settings });
+    if (!connected) throw new Error(NO_KEY);
+    return connected;
+  };
+  try {
+    required();
+  } catch (error) {
+    if (needsModel) throw error;
   }
   return {
     roots: [realPath(process.cwd())],
@@ -25,13 +37,22 @@ export function cliHost(options: Options, env: NodeJS.ProcessEnv): Host {
     managed,
     dist: __dirname,
     ripgrep: findRipgrep(__dirname),
-    model: connected.client,
+    model: {
+      stream: (request, streaming) => required().client.stream(request, streaming),
+      traits: async (name) => required().client.traits(name),
+      smallModel: (name) => required().client.smallModel(name),
+    },
+    checkConnection: async () => required().client.check(),
+    network: () => connected?.network,
     files: diskFiles,
-    defaults: { model: options.model ?? connected.model, mode: options.mode },
+    defaults: { model: options.model ?? connected?.model ?? DEFAULT_MODEL, mode: options.mode },
     attended: false,
+    learns: options.memory,
+    systemPrompt: options.systemPrompt,
+    openUrl: (url) => progress(`Open ${url}`),
     trusted: () => options.trust,
     rules: { allow: options.allow, deny: options.deny },
-    credentials: connected.credentials,
+    credentials: () => connected?.credentials() ?? [],
     environment: () => Promise.resolve(env),
     caps: { turns: options.maxTurns, usd: options.maxBudgetUsd },
   };

@@ -14,8 +14,10 @@ import { Report, progress } from './report';
 import { forkOf, rewind } from './rewind';
 import usage from './usage.md';
 
+const DOCTOR = '/doctor';
+
 async function run(options: Options, prompt: string): Promise<number> {
-  const host = cliHost(options, process.env);
+  const host = cliHost(options, process.env, { needsModel: prompt !== DOCTOR });
   const id =
     options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
   if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
@@ -53,6 +55,11 @@ async function main(): Promise<number> {
       failure = 1;
       await command(historyOf({ home: reinsHome(process.env), roots: [realPath(process.cwd())] }));
       return 0;
+    }
+    if (args[0] === 'doctor') {
+      const options = parseOptions([DOCTOR, ...args.slice(1)]);
+      failure = 1;
+      return await run(options, DOCTOR);
     }
     const options = parseOptions(args);
     if (options.help || options.version) {

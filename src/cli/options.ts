@@ -16,6 +16,8 @@ export interface Options {
   maxTurns?: number;
   maxBudgetUsd?: number;
   trust: boolean;
+  memory: boolean;
+  systemPrompt: { override?: string; append?: string };
   help: boolean;
   version: boolean;
 }
@@ -40,6 +42,9 @@ export function parseOptions(args: string[]): Options {
       'max-turns': text,
       'max-budget-usd': text,
       trust: { type: 'boolean' },
+      memory: { type: 'boolean' },
+      'system-prompt': text,
+      'append-system-prompt': text,
       help: { type: 'boolean', short: 'h' },
       version: { type: 'boolean', short: 'v' },
     },
@@ -63,6 +68,8 @@ export function parseOptions(args: string[]): Options {
     maxTurns: positive('--max-turns', values['max-turns']),
     maxBudgetUsd: positive('--max-budget-usd', values['max-budget-usd']),
     trust: values.trust ?? false,
+    memory: values.memory ?? false,
+    systemPrompt: { override: values['system-prompt'], append: values['append-system-prompt'] },
     help: values.help ?? false,
     version: values.version ?? false,
   };

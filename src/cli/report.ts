@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Conversation } from '../extension/core/conversation';
 import { clip } from '../extension/core/text/clip';
+import { realCall } from '../extension/core/tool';
 import { subjectOf } from '../extension/view/subject';
 import type { Entry, EntryOf } from '../protocol/entries';
 import type { Spending } from '../protocol/usage';
@@ -93,7 +94,7 @@ export class Report {
 
   #takeReply({ reply }: EntryOf<'reply'>): void {
     this.#turns++;
-    for (const block of reply.content) if (block.type === 'tool_use') this.#calls.set(block.id, block);
+    for (const block of reply.content) if (block.type === 'tool_use') this.#calls.set(block.id, realCall(block));
     // A reply that was cut or paused goes on in the next one.
     const text =
       (this.#goesOn ? this.#text : '') +

@@ -2,7 +2,10 @@ import { openStore } from './adapters/store/conversation-store';
 import { projectFolder } from './adapters/store/project';
 import { type Commands, composeCommands } from './compose/commands';
 import { composeComposer } from './compose/composer';
+import { composeDoctor } from './compose/doctor';
 import { type Endurance, composeEndurance, historyOf } from './compose/endurance';
+import { type Extensions, composeExtensions } from './compose/extensions';
+import { type Knowledge, composeKnowledge } from './compose/knowledge';
 import { type Safety, composeSafety } from './compose/safety';
 import { type Undo, composeUndo } from './compose/undo';
 import { Conversation } from './core/conversation';
@@ -12,7 +15,6 @@ import type { Composer } from './features/composer';
 import { filesFeature } from './features/files';
 import { languageFeature } from './features/language';
 import { notebooksFeature, renderIfNotebook } from './features/notebooks';
-import { promptFeature } from './features/prompt';
 import { questionsFeature } from './features/questions';
 import { searchFeature } from './features/search';
 import { titlesFeature } from './features/titles';
@@ -26,6 +28,8 @@ export interface Session {
   commands: Commands;
   endurance: Endurance;
   undo: Undo;
+  knowledge: Knowledge;
+  extensions: Extensions;
   composer: Composer;
 }
 
@@ -34,10 +38,18 @@ export function compose(host: Host, id?: string): Session {
   const { roots, model, attended } = host;
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy);
-  const endurance = composeEndurance(host);
+  const extensions = composeExtensions(host, { safety, commands });
+  const knowledge = composeKnowledge(host, { safety, commands });
+  const endurance = composeEndurance(host, knowledge.instructions);
   const undo = composeUndo(host, safety.policy);
+  const name = (named: string, title: string) => {
+    historyOf(host).suggestTitle(named, title);
+    host.named?.();
+  };
   const features: Feature[] = [
-    promptFeature(),
+    { commands: () => host.slashCommands ?? [] },
+    composeDoctor(host, safety, commands),
+    ...knowledge.features,
     ...endurance.features,
     filesFeature(renderIfNotebook),
     notebooksFeature(),
@@ -47,14 +59,16 @@ export function compose(host: Host, id?: string): Session {
     ...commands.features,
     todosFeature(),
     questionsFeature(),
+    ...extensions.features,
     ...safety.features,
     ...undo.features,
     { recap: () => ({ files: undo.filesChangedInTurn() }) },
-    ...(host.titles ? [titlesFeature((each, title) => historyOf(host).suggestTitle(each, title))] : []),
+    ...(host.named ? [titlesFeature(name)] : []),
   ];
   const store = openStore(projectFolder(host.home, roots[0]), id);
   const defaults = { ...host.defaults, mode: safety.mode };
   const conversation = new Conversation({ store, roots, model, files: undo.files, features, defaults, attended });
   for (const feature of features) feature.opened?.(conversation.lead);
-  return { conversation, safety, commands, endurance, undo, composer: composeComposer(host, conversation.lead, undo) };
+  const composer = composeComposer(host, conversation.lead, undo);
+  return { conversation, safety, commands, endurance, undo, knowledge, extensions, composer };
 }

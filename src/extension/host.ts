@@ -1,8 +1,11 @@
 import type { Choices } from '../protocol/entries';
+import type { Network } from './adapters/network/proxy';
 import type { LanguageServices } from './core/language';
 import type { ModelClient } from './core/model';
 import type { Roots } from './core/paths';
 import type { Files, Terminal } from './core/ports';
+import type { SlashCommand } from './core/slash';
+import type { Tool } from './core/tool';
 
 /** What differs between the editor and the command line. */
 export interface Host {
@@ -17,12 +20,20 @@ export interface Host {
   dist: string;
   ripgrep: string;
   model: ModelClient;
+  /** Throws unless the server can be reached and takes the key. */
+  checkConnection(): Promise<void>;
+  /** The proxy settings. Without it they come from the environment. */
+  network?(): Network | undefined;
   files: Files;
   /** The mode is the one that the person chose explicitly, if any; otherwise the settings files decide. */
   defaults: Omit<Choices, 'mode'> & Partial<Choices>;
   attended: boolean;
-  /** Whether a small model names conversations. */
-  titles?: boolean;
+  /** With this, a small model names conversations, and it is called when one has its name. */
+  named?(): void;
+  /** Whether a side call saves what a turn taught. */
+  learns?: boolean;
+  /** `override` replaces the system prompt, and `append` is added to it. */
+  systemPrompt?: { override?: string; append?: string };
   trusted(): boolean;
   /** Rules from the command line. */
   rules: { allow: string[]; deny: string[] };
@@ -34,6 +45,13 @@ export interface Host {
   language?: LanguageServices;
   /** Asks the person a yes-or-no question outside the chat. */
   confirm?: (question: string, detail: string, yes: string) => Promise<boolean>;
+  /** Asks for a value outside the chat, so it is never logged. */
+  ask?(question: { prompt: string; secret?: boolean; value?: string; options?: string[] }): Promise<string | undefined>;
+  /** Opens an address in the person's browser. */
+  openUrl?(url: string): Promise<void> | void;
+  /** Tools that other extensions registered. */
+  tools?(): Tool[];
+  slashCommands?: SlashCommand[];
   /** The editor's problems, or its terminal's last output, as text. `shows` says which files may be quoted. */
   gather?(source: 'problems' | 'terminal', shows: (path: string) => boolean): Promise<string> | string;
   /** The most model calls and dollars that a run may take. */

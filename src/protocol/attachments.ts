@@ -8,10 +8,14 @@ export type Attachment =
   /** The file that the person is looking at. Only its name is sent. */
   | { kind: 'open'; path: string }
   | { kind: 'text'; label: string; text: string }
+  /** Something that a feature knows by this name, such as an agent or a server's resource. It is sent as `@label`. */
+  | { kind: 'named'; label: string }
   /** An image or PDF, in base64. */
   | { kind: 'media'; label: string; mediaType: string; data: string }
   /** Gathered from the editor when the message is sent. */
-  | { kind: 'source'; source: 'problems' | 'diff' | 'terminal' };
+  | { kind: 'source'; source: Source };
+
+export type Source = 'problems' | 'diff' | 'terminal';
 
 /** What is left of an attachment on a sent message. */
 export interface Chip {

@@ -45,6 +45,9 @@ export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
     /** The body of each request for a message, and in `headers` its headers. */
     requests: [],
     headers: [],
+    /** The answer to each request for a title, and those requests. */
+    title: 'A scripted title',
+    titleRequests: [],
     /** Why requests were refused, other than by the script. A test should end with none. */
     problems: [],
     /** Replaces the script. */
@@ -55,7 +58,7 @@ export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
     reset() {
       steps = [];
       sent.clear();
-      for (const list of [api.requests, api.headers, api.problems]) list.length = 0;
+      for (const list of [api.requests, api.headers, api.titleRequests, api.problems]) list.length = 0;
     },
     get remaining() {
       return steps.length;
@@ -117,6 +120,17 @@ export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
     if (pathname !== '/v1/messages') return fail(response, { http: 404, message: 'Not found' });
 
     const body = JSON.parse(raw.toString());
+    // A conversation is named at a moment of Reins' choosing, so that takes no step of the script.
+    if (body.system?.[0]?.text.startsWith('Write a title') && !problemWith(body)) {
+      api.titleRequests.push(body);
+      const usage = { input_tokens: 50, output_tokens: 5 };
+      return stream(
+        response,
+        { id: `msg_${++serial}`, model: body.model, usage },
+        [{ type: 'text', text: api.title }],
+        {},
+      );
+    }
     api.requests.push(body);
     api.headers.push(request.headers);
     const refuse = (message) => {

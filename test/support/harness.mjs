@@ -26,6 +26,7 @@ export async function harness({ files, mode, allow = [], deny = [], host: custom
     dist,
     ripgrep: findRipgrep(dist),
     model: anthropicClient({ baseUrl: api.url, apiKey: API_KEY }),
+    checkConnection: async () => undefined,
     files: diskFiles,
     defaults: { model: 'claude-opus-5-6', mode },
     attended: true,

@@ -1,5 +1,4 @@
 import type { ContextBreakdown, ContextMeter, Costs, Spending } from '../../protocol/usage';
-import { diskFiles } from '../adapters/disk/disk-files';
 import { openSettings } from '../adapters/settings';
 import { type History, openHistory } from '../adapters/store/history';
 import { projectFolder } from '../adapters/store/project';
@@ -7,7 +6,7 @@ import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
 import { budgetFeature } from '../features/budget';
 import { compactionFeature } from '../features/compaction';
-import { holdsInstructions, instructionsFeature } from '../features/instructions';
+import { holdsInstructions } from '../features/instructions';
 import { recoveryFeature } from '../features/recovery';
 import { stopsFeature } from '../features/stops';
 import type { Host } from '../host';
@@ -29,7 +28,7 @@ export interface Endurance {
   correctSummary(text: string): void;
 }
 
-export function composeEndurance(host: Host): Endurance {
+export function composeEndurance(host: Host, instructions: Feature): Endurance {
   let lead: Agent;
   // With no roots these are the person's own files: a repository must not be able to price a model at nothing.
   const settings = openSettings({ home: host.home, userHome: host.userHome, roots: [] });
@@ -38,7 +37,6 @@ export function composeEndurance(host: Host): Endurance {
       .files()
       .map(({ json, problem }) => (problem ? undefined : json[key]))
       .filter((value) => value !== undefined);
-  const instructions = instructionsFeature({ home: host.home, userHome: host.userHome, disk: diskFiles });
   const budget = budgetFeature({ caps: () => host.caps, prices: () => personal('prices') });
   const recovery = recoveryFeature(() =>
     personal('fallbackModel')

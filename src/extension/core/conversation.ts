@@ -60,6 +60,10 @@ export class Conversation {
     return { ...this.#defaults, ...this.log.all.fold(chosen) };
   }
 
+  get busy(): boolean {
+    return this.lead.running || this.lead.features.some((feature) => feature.busy?.());
+  }
+
   choose(choices: Partial<Choices>): void {
     this.lead.record({ type: 'choices', choices });
   }

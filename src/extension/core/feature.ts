@@ -1,5 +1,6 @@
 import type { Decision, Grant } from '../../protocol/approvals';
 import type { EntryOf, Input, Recap } from '../../protocol/entries';
+import type { Mention } from '../../protocol/panel';
 import type { Content, Reply, ToolCall } from '../../protocol/wire';
 import type { Agent } from './agent';
 import type { ModelRequest } from './model';
@@ -32,8 +33,10 @@ export interface Feature {
   tools?: Tool[];
   /** Tools that stay out of the prompt until wanted. The list may change, and must be quick to give. */
   deferred?(agent: Agent): Tool[];
-  /** Of two commands with one name, the earlier feature's wins. */
-  commands?(agent: Agent): Promise<SlashCommand[]> | SlashCommand[];
+  /** Of two commands with one name, the earlier feature's wins. `wanted` is the name that was typed, if any. */
+  commands?(agent: Agent, wanted?: string): Promise<SlashCommand[]> | SlashCommand[];
+  /** More things to offer after an `@`. It must be quick. */
+  mentions?(agent: Agent): Mention[];
   format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
   hides?(tool: string): boolean;
@@ -81,5 +84,7 @@ export interface Feature {
   /** May change the outcome of a call that ran, before it is masked and logged. */
   afterRun?(outcome: Outcome, action: Action, agent: Agent, signal: AbortSignal): Promise<Outcome> | Outcome;
 
+  /** It has work in hand between turns, so the conversation should stay open out of sight. */
+  busy?(): boolean;
   dispose?(): Done;
 }

@@ -1,27 +1,24 @@
 import * as vscode from 'vscode';
-import { CHAT_VIEW } from './chat-view';
-import { chatCommands, reviewCommands } from './commands';
+import { reinsApi } from './api';
+import { chatCommands } from './commands';
+import { fixWithReins } from './context/selection';
 import { Reins } from './reins';
-import { report } from './report';
-import { fixWithReins } from './selection';
+import { reviewCommands } from './review/commands';
 
 let running: Reins | undefined;
 
-export function activate(context: vscode.ExtensionContext): void {
+export function activate(context: vscode.ExtensionContext): typeof reinsApi {
   const reins = (running = new Reins(context));
   context.subscriptions.push(
-    vscode.window.registerWebviewViewProvider(CHAT_VIEW, reins.view, {
-      webviewOptions: { retainContextWhenHidden: true },
-    }),
     vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, fixWithReins, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
-    vscode.workspace.onDidChangeWorkspaceFolders(() => reins.started.then(() => reins.sessions.reopen()).catch(report)),
     ...chatCommands(reins),
     ...reviewCommands(reins),
   );
+  return reinsApi;
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.dispose();
+  await running?.sessions.dispose();
 }

@@ -1,104 +1,123 @@
 import * as vscode from 'vscode';
-import type { Attachment } from '../../protocol/entries';
+import type { Attachment } from '../../protocol/attachments';
+import type { SlashCommand } from '../core/slash';
 import { describeHunks } from '../core/text/preview';
-import { CHAT_VIEW } from './chat-view';
+import { aroundProblem, assertShareable, attachmentOf, filesAt } from './context/selection';
+import { handle, remedy, sessionOf } from './panel/messages';
+import type { Panel } from './panel/panel';
 import type { Reins } from './reins';
 import { command } from './report';
-import { aroundProblem, attachmentOf, mayShare } from './selection';
-
-const activeUri = () => vscode.window.activeTextEditor?.document.uri;
+import { storedId } from './sessions';
 
 export function chatCommands(reins: Reins): vscode.Disposable[] {
-  const showing = (act: () => unknown) => async () => {
-    await reins.started;
-    await vscode.commands.executeCommand(`${CHAT_VIEW}.focus`);
-    await act();
+  const { panels, sessions } = reins;
+  const inSideBar = (act: (panel: Panel) => unknown) => async () => {
+    await panels.reveal(panels.sideBar);
+    await act(panels.sideBar);
   };
-  async function share(attachment: Attachment, text?: string): Promise<void> {
-    await reins.started;
-    if (!(await mayShare(attachment, reins.session.conversation.lead))) return;
-    reins.showPage('chat');
-    await reins.view.compose({ attachment, text });
+  async function share(attachments: Attachment[], text?: string): Promise<void> {
+    await panels.started;
+    for (const each of attachments) assertShareable(each, sessionOf(panels.active).conversation.lead);
+    await panels.compose({ attachments, text });
   }
+  const stopAll = () => sessions.all.forEach(({ conversation }) => conversation.stop());
+
   return [
     command(
       'reins.newChat',
-      showing(() => reins.remedy('newChat')),
+      inSideBar((panel) => remedy(reins, panel, 'newChat')),
     ),
-    command('reins.focusChat', () => reins.view.compose()),
+    command('reins.newTab', () => panels.openTab()),
+    command('reins.moveToTab', async () => {
+      await panels.openTab(sessionOf(panels.sideBar).conversation.store.id);
+      panels.switchTo(panels.sideBar);
+    }),
+    command('reins.focusChat', () => panels.compose()),
+    command('reins.showWaiting', () => {
+      const { foremost } = reins.attention;
+      return foremost ? panels.revealSession(foremost) : panels.compose();
+    }),
+    command(
+      'reins.history',
+      inSideBar((panel) => reins.history.show(panel)),
+    ),
+    command('reins.find', async () => {
+      await panels.reveal(panels.active);
+      panels.active.post({ type: 'openFind' });
+    }),
     command(
       'reins.connect',
-      showing(() => reins.showPage('welcome')),
+      inSideBar((panel) => panel.show('welcome')),
     ),
     command('reins.disconnect', () => reins.connection.forget()),
     command(
       'reins.permissions',
-      showing(() => reins.remedy('permissions')),
+      inSideBar((panel) => remedy(reins, panel, 'permissions')),
     ),
-    command('reins.stop', () => reins.sessions.current?.conversation.lead.stop()),
+    command(
+      'reins.doctor',
+      inSideBar((panel) => handle(reins, panel, { type: 'act', action: { label: '', command: 'doctor' } })),
+    ),
+    command('reins.settings', () =>
+      vscode.commands.executeCommand('workbench.action.openSettings', '@ext:reins.reins'),
+    ),
+    command('reins.stop', () => {
+      const { conversation } = panels.active.session ?? {};
+      // With nothing to stop in sight, the person means whatever runs out of sight.
+      return conversation?.lead.running ? conversation.stop() : stopAll();
+    }),
+    command('reins.stopAll', stopAll),
     command('reins.askAboutSelection', () => {
       const editor = vscode.window.activeTextEditor;
-      return editor ? share(attachmentOf(editor.document, editor.selection)) : reins.view.compose();
+      return share(editor ? [attachmentOf(editor.document, editor.selection)] : []);
     }),
+    command('reins.addFiles', (clicked?: vscode.Uri, chosen?: unknown) => {
+      const uri = clicked ?? vscode.window.activeTextEditor?.document.uri;
+      return share(filesAt(Array.isArray(chosen) && chosen.length ? chosen : uri ? [uri] : []));
+    }),
+    command('reins.addTerminal', () => share([{ kind: 'source', source: 'terminal' }])),
     command(
       'reins.fixProblems',
       (document: vscode.TextDocument, problems: [vscode.Diagnostic, ...vscode.Diagnostic[]]) => {
         const listed = problems.map(({ range, message }) => `Line ${range.start.line + 1}: ${message}`);
-        return share(aroundProblem(document, problems[0]), ['Fix this problem.', ...listed].join('\n'));
+        return share([aroundProblem(document, problems[0])], ['Fix this problem.', ...listed].join('\n'));
       },
     ),
     command('reins.commentOnHunk', (uri: vscode.Uri, index: number) => {
       const review = reins.inline.at(uri)?.review;
       const hunk = review?.hunks[index];
       if (!review || !hunk) return undefined;
-      const endLine = hunk.at + Math.max(1, hunk.removed.length);
-      return share({ path: review.path, startLine: hunk.at + 1, endLine, text: describeHunks([hunk]) });
+      const lines = { startLine: hunk.at + 1, endLine: hunk.at + Math.max(1, hunk.removed.length) };
+      return share([{ kind: 'selection', path: review.path, ...lines, text: describeHunks([hunk]) }]);
     }),
   ];
 }
 
-/** Title buttons pass their document; from the palette or a shortcut it is the active one. */
-export function reviewCommands({ inline, proposals }: Reins): vscode.Disposable[] {
-  const decideFile =
-    (yes: boolean) =>
-    (uri = activeUri()) =>
-      (inline.at(uri)?.review ?? proposals.drafts.at(uri))?.decide(yes);
-
-  /** The undecided hunks of the active review, and the cursor's line. */
-  function atCursor() {
-    const editor = vscode.window.activeTextEditor;
-    const shown = inline.at(editor?.document.uri);
-    return (
-      editor &&
-      shown && { editor, review: shown.review, places: shown.layout.places, line: editor.selection.active.line }
-    );
-  }
-  const decideHunk = (yes: boolean) => () => {
-    const { review, places, line = 0 } = atCursor() ?? {};
-    const place = places?.find(({ start, end }) => start <= line && line < end);
-    return place && review?.decide(yes, place.index);
+/** The slash commands that only make sense in a panel. */
+export function slashCommands(reins: Reins): SlashCommand[] {
+  const define = (name: string, description: string, act: (panel: Panel, args: string) => unknown): SlashCommand => ({
+    name,
+    description,
+    async run(args, { conversation }) {
+      const [panel] = reins.panels.showing(conversation);
+      if (panel) await act(panel, args);
+    },
+  });
+  const idOf = (panel: Panel) => {
+    const id = storedId(sessionOf(panel));
+    if (!id) throw new Error('This conversation is still empty.');
+    return id;
   };
-  const move = (forward: boolean) => () => {
-    const { editor, places = [], line = 0 } = atCursor() ?? {};
-    const place = forward
-      ? (places.find(({ start }) => start > line) ?? places[0])
-      : (places.findLast(({ start }) => start < line) ?? places.at(-1));
-    if (!editor || !place) return;
-    editor.selection = new vscode.Selection(place.start, 0, place.start, 0);
-    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-  };
-
   return [
-    command('reins.lens', (act: () => unknown) => act()),
-    command('reins.acceptFile', decideFile(true)),
-    command('reins.rejectFile', decideFile(false)),
-    command('reins.acceptHunk', decideHunk(true)),
-    command('reins.rejectHunk', decideHunk(false)),
-    command('reins.nextChange', move(true)),
-    command('reins.previousChange', move(false)),
-    command(
-      'reins.editProposal',
-      (uri: vscode.Uri | undefined = activeUri()) => uri && proposals.drafts.show(uri.query),
+    define('clear', 'Start a new conversation. This one stays in the history', (panel) =>
+      remedy(reins, panel, 'newChat'),
     ),
+    define('resume', 'Open an earlier conversation', (panel, words) => reins.history.show(panel, words)),
+    define('permissions', 'List the rules, and try a command', (panel) => remedy(reins, panel, 'permissions')),
+    define('export', 'Open this conversation as Markdown', (panel) => reins.history.act(panel, 'export', idOf(panel))),
+    {
+      ...define('rename', 'Name this conversation', (panel, title) => reins.history.rename(idOf(panel), title)),
+      hint: 'TITLE',
+    },
   ];
 }

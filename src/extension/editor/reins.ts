@@ -1,159 +1,174 @@
 import * as vscode from 'vscode';
-import { MODES } from '../../protocol/approvals';
-import type { Choices, Remedy } from '../../protocol/entries';
-import type { ConversationState, PanelMessage, PanelState } from '../../protocol/panel';
-import { DEFAULT_MODEL } from '../adapters/anthropic/models';
-import { transcript } from '../core/transcript';
-import { ChatView } from './chat-view';
+import type { ConversationState, PanelState } from '../../protocol/panel';
+import type { Host } from '../host';
+import { Attention } from './attention';
+import { ChangesView } from './changes';
+import { slashCommands } from './commands';
 import { ModelConnection } from './connection';
-import { LAST_CHOICES, editorHost, workspaceRoots } from './editor-host';
-import { openFile, openLink } from './links';
+import { activeFile, sharesOpenFile, watchActiveFile } from './context/active-file';
+import { Mentions } from './context/mentions';
+import { TerminalOutput, problemsText } from './context/sources';
+import { editorHost, workspaceRoots } from './editor-host';
+import { Gauges } from './panel/gauges';
+import { HistoryScreen } from './panel/history';
+import { handle } from './panel/messages';
+import type { Panel } from './panel/panel';
+import { Panels } from './panel/panels';
 import { report } from './report';
 import { InlineReview } from './review/inline-review';
 import { Proposals } from './review/proposals';
-import { type OpenSession, Sessions } from './sessions';
+import { type OpenSession, Sessions, storedId } from './sessions';
 
 const NO_CONVERSATION: ConversationState = { status: 'idle', pause: null, todos: [], queue: [] };
 
-/** Reins in one window: joins the conversations to the panel and the editor. */
+/** Reins in one window: joins the conversations to the panels and the editor. */
 export class Reins {
+  readonly context: vscode.ExtensionContext;
   readonly connection: ModelConnection;
   readonly sessions: Sessions;
-  readonly view: ChatView;
+  readonly panels: Panels;
+  readonly history: HistoryScreen;
+  readonly attention: Attention;
+  readonly changes: ChangesView;
   readonly inline = new InlineReview();
   readonly proposals = new Proposals(this.inline);
-  readonly started: Promise<void>;
-  readonly #context: vscode.ExtensionContext;
-  #page: PanelState['screen'] = 'chat';
+  readonly mentions = new Mentions();
+  readonly #terminals = new TerminalOutput();
+  readonly #gauges = new Gauges(() => this.#redraw());
+  /** The conversations that a loaded panel has shown. */
+  readonly #greeted = new WeakSet<OpenSession>();
+  #syncIsDue = false;
 
   constructor(context: vscode.ExtensionContext) {
-    this.#context = context;
-    this.connection = new ModelConnection(context.secrets, () => this.#changed());
-    const host = () => {
-      const roots = workspaceRoots();
-      return roots && editorHost(context, this.connection, roots);
-    };
-    this.sessions = new Sessions(context.workspaceState, host, {
-      patch: (patch, added) => this.view.channel?.patch(patch, added),
-      changed: () => this.#changed(),
-      reset: () => {
-        this.view.channel?.reset();
-        this.#changed();
+    this.context = context;
+    this.connection = new ModelConnection(context.secrets, () => this.#syncSoon());
+    const showing = ({ conversation }: OpenSession) => this.panels.showing(conversation);
+    this.sessions = new Sessions(() => this.#host(), {
+      patch: (session, patch, added) => showing(session).forEach(({ channel }) => channel?.patch(patch, added)),
+      reset: (session) => {
+        for (const { channel } of showing(session)) channel?.reset();
+        this.#syncSoon();
       },
+      changed: () => this.#syncSoon(),
     });
-    this.started = this.connection
-      .load()
-      .then(() => this.sessions.restore())
+    this.panels = new Panels({
+      context,
+      sessions: this.sessions,
+      connected: this.connection.load(),
+      stateOf: (panel) => this.#stateOf(panel),
+      handle: (panel, message) => handle(this, panel, message),
+      rearranged: () => this.#syncSoon(),
+    });
+    this.history = new HistoryScreen(this.sessions, this.panels);
+    this.attention = new Attention(this.panels, (id) => this.history.titleOf(id));
+    const open = { active: () => this.panels.active.session, all: () => this.sessions.all };
+    this.changes = new ChangesView(this.inline, open, () => this.#redraw());
+    context.subscriptions.push(
+      this.inline,
+      this.proposals,
+      this.changes,
+      this.attention,
+      this.mentions,
+      this.#terminals,
+      watchActiveFile(() => this.#redraw()),
+      vscode.window.onDidChangeWindowState(() => this.#syncSoon()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.panels.reopen().catch(report)),
+      vscode.workspace.onDidSaveTextDocument(({ fileName }) => fileName.endsWith('.md') && this.#readCommands()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.#readCommands()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('http')) void this.connection.load();
+        this.#redraw();
+      }),
+    );
+  }
+
+  /** A webview has loaded, perhaps again after a crash. */
+  async panelLoaded(panel: Panel): Promise<void> {
+    this.#syncSoon();
+    if (panel.screen === 'history') await this.history.show(panel, panel.historyQuery);
+    if (panel.screen === 'permissions') await handle(this, panel, { type: 'remedy', remedy: 'permissions' });
+    await this.connection.listModels();
+  }
+
+  #host(): Host | undefined {
+    const roots = workspaceRoots();
+    if (!roots) return undefined;
+    return editorHost(this.context, this.connection, roots, {
+      gather: (source, shows) => (source === 'problems' ? problemsText(shows) : this.#terminals.text()),
+      named: () => this.history.refresh(),
+      slashCommands: slashCommands(this),
+    });
+  }
+
+  #redraw(): void {
+    for (const { channel } of this.panels.all) channel?.stateChanged();
+  }
+
+  #readCommands(): void {
+    for (const { session, channel } of this.panels.all) if (session && channel) this.#gauges.readCommands(session);
+  }
+
+  /** Entries come in bursts, and one turn may follow another at once. Only the state after that counts. */
+  #syncSoon(): void {
+    if (this.#syncIsDue) return;
+    this.#syncIsDue = true;
+    this.panels.started
+      .then(() => new Promise(setImmediate))
+      .then(() => this.#sync())
       .catch(report);
-    const source = { rows: () => this.sessions.current?.chat.rows, state: () => this.#state() };
-    this.view = new ChatView(context.extensionUri, source, (message) => this.#handle(message), this.started);
   }
 
-  get session(): OpenSession {
-    if (!this.sessions.current) throw new Error('Open a folder first.');
-    return this.sessions.current;
-  }
-
-  showPage(page: PanelState['screen']): void {
-    this.#page = page;
-    this.#changed();
-  }
-
-  async remedy(remedy: Remedy): Promise<void> {
-    switch (remedy) {
-      case 'continue': {
-        const { lead } = this.session.conversation;
-        if (lead.running) return;
-        if (lead.fold(transcript).due || lead.inbox.wantsReply) return lead.wake();
-        return lead.tell('The user asks you to go on from where you stopped.', { quiet: false });
-      }
-      case 'setup':
-        return this.showPage('welcome');
-      case 'permissions':
-        return this.showPage('permissions');
-      case 'compact':
-        return;
-      case 'openFolder':
-        return vscode.commands.executeCommand('vscode.openFolder');
-      case 'newChat':
-        this.#page = 'chat';
-        this.sessions.show();
-        return this.view.compose();
+  #sync(): void {
+    this.#syncIsDue = false;
+    const { sessions, panels } = this;
+    const shown = new Set(panels.all.flatMap(({ session }) => session ?? []));
+    const changed = this.attention.update(sessions.all);
+    for (const session of sessions.all) {
+      if (!shown.has(session) && !session.conversation.busy) sessions.close(session).catch(report);
     }
-  }
-
-  async dispose(): Promise<void> {
-    this.inline.dispose();
-    this.proposals.dispose();
-    await this.sessions.dispose();
-  }
-
-  async #handle(message: PanelMessage): Promise<void> {
-    switch (message.type) {
-      case 'send':
-        try {
-          return this.session.conversation.send(message.text, message.attachments);
-        } catch (error) {
-          this.view.post({ type: 'compose', text: message.text });
-          throw error;
-        }
-      case 'withdraw':
-        return this.session.conversation.lead.inbox.withdraw(message.id);
-      case 'stop':
-        return this.session.conversation.lead.stop();
-      case 'retryNow':
-        return this.session.endurance.retryNow();
-      case 'answer':
-        return this.proposals.answer(message.proposal, message.answer);
-      case 'answerEdits':
-        for (const id of message.proposals)
-          await this.proposals.answer(id, { kind: message.accept ? 'accept' : 'reject' });
-        return;
-      case 'review':
-        return this.proposals.show(message.proposal, message);
-      case 'choose':
-        return this.#choose(message.choices);
-      case 'remedy':
-        return this.remedy(message.remedy);
-      case 'openFile':
-        return openFile(message.path, message.line, workspaceRoots() ?? []);
-      case 'openLink':
-        return openLink(message.url);
-      case 'connect':
-        if (await this.connection.connect(message.apiKey, message.baseUrl)) this.showPage('chat');
-        return;
-      case 'showChat':
-        return this.showPage('chat');
-      default:
+    for (const { session, channel } of panels.all) {
+      if (!session || !channel) continue;
+      this.#gauges.readMeter(session);
+      if (!this.#greeted.has(session)) this.#greet(session);
+      else if (changed.includes(session) && session.chat.status === 'idle') this.#gauges.readCommands(session);
     }
+    if (changed.length) this.history.refresh();
+    panels.remember();
+    this.proposals.sync([...shown].map(({ conversation }) => conversation));
+    this.changes.sync();
+    this.#redraw();
   }
 
-  async #choose(choices: Partial<Choices>): Promise<void> {
-    const { conversation } = this.session;
-    conversation.choose(choices);
-    const { model, effort } = conversation.choices;
-    await this.#context.globalState.update(LAST_CHOICES, { model, effort });
+  #greet(session: OpenSession): void {
+    this.#greeted.add(session);
+    this.#gauges.readCommands(session);
+    this.history.refresh();
+    session.commands.sandbox.onChange(() => this.#redraw());
+    session.commands.sandbox.probe().catch(report);
   }
 
-  #changed(): void {
-    const { current, all } = this.sessions;
-    this.view.channel?.stateChanged();
-    this.view.setBadge(all.reduce((sum, { conversation }) => sum + conversation.approvals.pending.length, 0));
-    this.proposals.sync(current?.conversation);
-  }
-
-  #state(): PanelState {
-    const { current } = this.sessions;
-    const welcome = !this.connection.ready || this.#page === 'welcome';
+  #stateOf({ session, screen, page }: Panel): PanelState {
+    const { connection } = this;
+    const lead = session?.conversation.lead;
+    const { model, ...readings } = this.#gauges.of(session);
+    const choices = lead?.choices ?? { mode: 'default', model: connection.defaultModel };
     return {
-      ...(current?.chat.state ?? NO_CONVERSATION),
-      screen: welcome ? 'welcome' : current ? this.#page : 'noFolder',
-      setup: this.connection.form,
-      choices: current?.conversation.choices ?? { mode: 'default', model: DEFAULT_MODEL },
-      models: this.connection.models.map(({ id, label }) => ({ id, label })),
-      modes: [...MODES],
-      roots: [...(current?.host.roots ?? [])],
-      sandbox: null,
+      ...(session?.chat.state ?? NO_CONVERSATION),
+      ...(session ? this.changes.stateOf(session) : { changes: [], lastAction: null }),
+      ...readings,
+      conversation: (session && storedId(session)) ?? null,
+      screen: !connection.ready || screen === 'welcome' ? 'welcome' : session ? screen : 'noFolder',
+      page,
+      setup: connection.form,
+      choices: model?.name === choices.model ? { ...choices, model: model.id } : choices,
+      models: connection.models.map(({ id, label, efforts }) => ({ id, label, efforts })),
+      modes: session?.safety.modes() ?? [],
+      roots: [...(lead?.roots ?? [])],
+      sandbox: session?.commands.sandbox.state ?? null,
+      costs: session?.endurance.costs() ?? null,
+      activeFile: lead ? activeFile(lead) : null,
+      shareOpenFile: sharesOpenFile(),
+      fontSize: vscode.workspace.getConfiguration('reins').get<number>('fontSize') || null,
     };
   }
 }

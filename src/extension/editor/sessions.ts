@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type * as vscode from 'vscode';
+import type { RowPatch } from '../../protocol/panel';
 import { Locked } from '../adapters/store/lock';
 import { type Session, compose } from '../compose';
 import type { Host } from '../host';
-import { Chat, type ChatListener } from '../view/chat';
+import { Chat } from '../view/chat';
 
-const CURRENT = 'reins.conversation';
 /** After a reload, the previous extension host may take a moment to let go. */
 const HANDOVER_MS = 8000;
 
@@ -14,17 +13,19 @@ export interface OpenSession extends Session {
   chat: Chat;
 }
 
-/** The conversations of this window: the one on show, and any that still work or wait out of sight. */
+export interface SessionListener {
+  patch(session: OpenSession, patch: RowPatch, added: boolean): void;
+  changed(session: OpenSession): void;
+  reset(session: OpenSession): void;
+}
+
+/** The conversations of this window: those on show, and any that still work or wait out of sight. */
 export class Sessions {
   readonly #open = new Map<string, OpenSession>();
-  readonly #memory: vscode.Memento;
   readonly #host: () => Host | undefined;
-  readonly #listener: ChatListener;
-  current: OpenSession | undefined;
+  readonly #listener: SessionListener;
 
-  /** `listener` hears of the conversation on show, and `reset` when another takes its place. */
-  constructor(memory: vscode.Memento, host: () => Host | undefined, listener: ChatListener) {
-    this.#memory = memory;
+  constructor(host: () => Host | undefined, listener: SessionListener) {
     this.#host = host;
     this.#listener = listener;
   }
@@ -33,94 +34,51 @@ export class Sessions {
     return [...this.#open.values()];
   }
 
-  /** Opens the conversation that this window last showed. If that fails, a new one is on show and this throws. */
-  async restore(): Promise<void> {
-    const deadline = Date.now() + HANDOVER_MS;
-    while (!this.current) {
+  get(id: string): OpenSession | undefined {
+    return this.#open.get(id);
+  }
+
+  /** The conversation `id`, or a new one. Undefined when no folder is open. */
+  open(id?: string): OpenSession | undefined {
+    const known = id && this.#open.get(id);
+    const host = known ? undefined : this.#host();
+    if (!host) return known || undefined;
+    const composed = compose(host, id);
+    const changed = () => this.#listener.changed(session);
+    const chat = new Chat(composed.conversation, {
+      patch: (patch, added) => this.#listener.patch(session, patch, added),
+      reset: () => this.#listener.reset(session),
+      changed,
+    });
+    const session: OpenSession = { ...composed, host, chat };
+    this.#open.set(session.conversation.store.id, session);
+    session.conversation.recover();
+    return session;
+  }
+
+  /** Opens a conversation that this window had open before a reload. */
+  async reclaim(id: string): Promise<OpenSession | undefined> {
+    for (const deadline = Date.now() + HANDOVER_MS; ; await sleep(100)) {
       try {
-        return this.show(this.#memory.get(CURRENT));
+        return this.open(id);
       } catch (error) {
-        if (!(error instanceof Locked) || Date.now() > deadline) {
-          this.show();
-          throw error;
-        }
-        await sleep(100);
+        if (!(error instanceof Locked) || Date.now() > deadline) throw error;
       }
     }
   }
 
-  /** Shows the conversation `id`, or a new one. */
-  show(id?: string): void {
-    const previous = this.current;
-    this.current = (id && this.#open.get(id)) || this.#start(id);
-    this.#remember();
-    this.#listener.reset();
-    if (previous) this.#closeIfDone(previous);
-  }
-
-  /** Closes a conversation, and shows a new one if it was on show. */
-  async close(id: string): Promise<void> {
-    const session = this.#open.get(id);
-    if (!session) return;
-    session.conversation.lead.stop();
-    await session.conversation.lead.idle();
-    this.#open.delete(id);
-    if (session === this.current) this.show();
-    await session.conversation.close();
-  }
-
-  /** Opens the conversation on show again, for a workspace whose folders have changed. */
-  async reopen(): Promise<void> {
-    const session = this.current;
-    await session?.conversation.lead.idle();
-    if (session !== this.current) return;
-    const id = this.#memory.get<string>(CURRENT);
-    if (session) this.#open.delete(session.conversation.store.id);
-    await session?.conversation.close();
-    this.show(id);
+  /** Lets go of a conversation as it is. An approval that waits in it waits again when it is next opened. */
+  async close({ conversation }: OpenSession): Promise<void> {
+    if (this.#open.get(conversation.store.id)?.conversation === conversation) this.#open.delete(conversation.store.id);
+    await conversation.close();
   }
 
   async dispose(): Promise<void> {
-    await Promise.all(this.all.map(({ conversation }) => conversation.close()));
+    await Promise.all(this.all.map((session) => this.close(session)));
   }
+}
 
-  #start(id: string | undefined): OpenSession | undefined {
-    const host = this.#host();
-    if (!host) return undefined;
-    const session = compose(host, id);
-    const { conversation } = session;
-    const onShow = () => this.current?.conversation === conversation;
-    const chat = new Chat(conversation, {
-      patch: (patch, added) => {
-        if (onShow()) this.#listener.patch(patch, added);
-      },
-      reset: () => {
-        if (onShow()) this.#listener.reset();
-      },
-      changed: () => {
-        if (onShow()) this.#remember();
-        else queueMicrotask(() => this.#closeIfDone(open));
-        this.#listener.changed();
-      },
-    });
-    const open: OpenSession = { ...session, host, chat };
-    this.#open.set(conversation.store.id, open);
-    conversation.recover();
-    return open;
-  }
-
-  /** A conversation is stored, and so can be found again, only once something was said in it. */
-  #remember(): void {
-    const { log, store } = this.current?.conversation ?? {};
-    const id = log?.all.entries.some(({ type }) => type === 'queued') ? store?.id : undefined;
-    if (id !== this.#memory.get(CURRENT)) void this.#memory.update(CURRENT, id);
-  }
-
-  #closeIfDone(session: OpenSession): void {
-    const { conversation } = session;
-    if (session === this.current || conversation.lead.running || this.#open.get(conversation.store.id) !== session)
-      return;
-    this.#open.delete(conversation.store.id);
-    void conversation.close();
-  }
+/** A conversation is stored, and so can be found again, only once something was said in it. */
+export function storedId({ conversation: { log, store } }: Session): string | undefined {
+  return log.all.entries.some(({ type }) => type === 'queued') ? store.id : undefined;
 }

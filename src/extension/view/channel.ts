@@ -40,8 +40,8 @@ export class Channel {
     this.#post({ type: 'reset', serial: ++this.#serial, rows, earlier, state });
   }
 
-  loadEarlier(before: string): void {
-    const { rows, earlier } = this.#source.rows()?.page(PAGE_SIZE, before) ?? { rows: [], earlier: 0 };
+  loadEarlier(before: string, through?: string): void {
+    const { rows, earlier } = this.#source.rows()?.page(PAGE_SIZE, before, through) ?? { rows: [], earlier: 0 };
     for (const { id } of rows) this.#loaded.add(id);
     this.#post({ type: 'earlier', rows, earlier });
   }
@@ -54,6 +54,7 @@ export class Channel {
     const last = this.#patches.at(-1);
     if (patch.op === 'append' && last?.op === 'append' && last.id === id)
       last.text = (last.text + patch.text).slice(-MAX_APPEND_LENGTH);
+    else if (patch.op === 'put' && last?.op === 'put' && last.row.id === id) last.row = patch.row;
     else this.#patches.push({ ...patch });
     this.#schedule();
   }

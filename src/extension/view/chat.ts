@@ -43,13 +43,17 @@ export class Chat {
     return this.#projection.rows;
   }
 
-  get state(): ConversationState {
+  get status(): ConversationState['status'] {
     const { lead, approvals } = this.#conversation;
+    return approvals.pending.length ? 'waiting' : lead.running ? 'working' : 'idle';
+  }
+
+  get state(): ConversationState {
     const { todos, pause } = this.#projection;
-    const queue = lead.inbox.waiting.flatMap(({ id, input }) =>
-      input.shown ? { id, ...input.shown, later: Boolean(input.later) } : [],
+    const queue = this.#conversation.lead.inbox.waiting.flatMap(({ id, input: { shown, later = false } }) =>
+      shown ? { id, text: shown.text, chips: shown.chips, later } : [],
     );
-    return { status: approvals.pending.length ? 'waiting' : lead.running ? 'working' : 'idle', pause, todos, queue };
+    return { status: this.status, pause, todos, queue };
   }
 
   #project(): Projection {

@@ -1,10 +1,14 @@
 import type { Entry, EntryOf, Live, Todo } from '../../protocol/entries';
 import type { ConversationState, ToolRow } from '../../protocol/panel';
+import type { ToolCall } from '../../protocol/wire';
 import type { Asked } from '../core/gate/approvals';
 import { verdictsOf } from '../core/gate/draft';
 import { clip } from '../core/text/clip';
+import { realCall } from '../core/tool';
+import { summaryCorrected } from '../features/compaction/compact';
 import { RowList } from './row-list';
 import { subjectOf } from './subject';
+import { Writing } from './writing';
 
 const MAX_RESULT_LENGTH = 10_000;
 
@@ -14,9 +18,15 @@ export class Projection {
   todos: Todo[] = [];
   pause: ConversationState['pause'] = null;
   /** The reply that is streaming: a row for each block, by index. */
-  readonly #streaming = new Map<number, { id: string; kind: 'text' | 'thinking' | 'call' }>();
+  readonly #streaming = new Map<number, { id: string; kind: 'text' | 'thinking' | 'call'; input?: Writing }>();
   /** How many answers each card on screen reflects. */
   readonly #cards = new Map<number, number>();
+  /** Calls without a result, and when each began to run. */
+  readonly #open = new Set<string>();
+  readonly #runningSince = new Map<string, number>();
+  #turn: { since: number; message?: number } | undefined;
+  /** The row of the last compaction. */
+  #summary: string | undefined;
   #liveRows = 0;
 
   constructor(entries: Entry[]) {
@@ -25,31 +35,39 @@ export class Projection {
 
   take(entry: Entry): void {
     const id = `e${entry.id}`;
-    if (entry.type === 'input' && entry.input.shown)
-      this.rows.put({ kind: 'user', id, entry: entry.id, ...entry.input.shown });
-    else if (entry.type === 'reply') this.#takeReply(entry);
-    else if (entry.type === 'started') this.#updateCall(entry.call, { status: 'running' });
-    else if (entry.type === 'decision' && entry.decision.verdict === 'allow')
+    if (entry.type === 'input' || entry.type === 'reply') this.#turn ??= { since: entry.at };
+    if (entry.type === 'input' && entry.input.shown) {
+      const { text, chips } = entry.input.shown;
+      if (this.#turn) this.#turn.message ??= entry.id;
+      this.rows.put({ kind: 'user', id, entry: entry.id, text, chips });
+    } else if (entry.type === 'reply') this.#takeReply(entry);
+    else if (entry.type === 'call') this.#putCall(entry.call);
+    else if (entry.type === 'started' || (entry.type === 'decision' && entry.decision.verdict === 'allow')) {
+      this.#runningSince.set(entry.call, entry.at);
       this.#updateCall(entry.call, { status: 'running' });
-    else if (entry.type === 'result') this.#takeResult(entry);
+    } else if (entry.type === 'result') this.#takeResult(entry);
     else if (entry.type === 'notice') this.rows.put({ kind: 'notice', id, notice: entry.notice });
-    else if (entry.type === 'compaction') this.rows.put({ kind: 'summary', id, text: entry.summary });
-    else if (entry.type === 'end') {
-      this.#dropStreamed();
-      this.pause = null;
-      const notice = entry.notice ?? (entry.outcome === 'stopped' && { level: 'info' as const, text: 'Stopped.' });
-      if (notice) this.rows.put({ kind: 'notice', id, notice });
-    }
+    else if (entry.type === 'compaction')
+      this.rows.put({ kind: 'summary', id: (this.#summary = id), text: entry.summary });
+    else if (entry.type === 'end') this.#takeEnd(entry);
+    const corrected = summaryCorrected.of(entry);
+    if (corrected && this.#summary) this.rows.put({ kind: 'summary', id: this.#summary, text: corrected });
   }
 
   show(event: Live): void {
     if (event.type === 'block') {
       const id = event.kind === 'call' ? `c${event.id}` : `s${++this.#liveRows}`;
-      this.#streaming.set(event.index, { id, kind: event.kind });
+      this.#streaming.set(event.index, {
+        id,
+        kind: event.kind,
+        input: event.kind === 'call' ? new Writing() : undefined,
+      });
       if (event.kind === 'call')
         this.rows.put({ kind: 'tool', id, tool: event.name, subject: '', status: 'pending', text: '' });
     } else if (event.type === 'delta') {
-      const { id, kind } = this.#streaming.get(event.index) ?? {};
+      const { id, kind, input } = this.#streaming.get(event.index) ?? {};
+      const written = input?.add(event.text);
+      if (id && written) this.#updateCall(id.slice(1), written);
       if (!id || (kind !== 'text' && kind !== 'thinking')) return;
       if (this.rows.get(id)) this.rows.append(id, event.text);
       else if (event.text.trim()) this.rows.put({ kind, id, text: event.text, streaming: true });
@@ -78,11 +96,8 @@ export class Projection {
   #takeReply({ id: entry, reply }: EntryOf<'reply'>): void {
     for (const [index, block] of reply.content.entries()) {
       if (block.type === 'tool_use') {
-        const id = `c${block.id}`;
-        this.#claim((each) => each.id === id);
-        const live = this.rows.get(id);
-        const { status = 'pending', text = '' } = live?.kind === 'tool' ? live : {};
-        this.rows.put({ kind: 'tool', id, tool: block.name, ...subjectOf(block), status, text });
+        this.#claim((each) => each.id === `c${block.id}`);
+        this.#putCall(realCall(block));
       } else if (block.type === 'text' || block.type === 'thinking') {
         const text = block.type === 'text' ? block.text : block.thinking;
         if (!text.trim()) continue;
@@ -92,6 +107,30 @@ export class Projection {
       }
     }
     this.#dropStreamed();
+  }
+
+  #putCall(call: ToolCall): void {
+    const id = `c${call.id}`;
+    const live = this.rows.get(id);
+    const { status = 'pending', text = '' } = live?.kind === 'tool' ? live : {};
+    this.#open.add(call.id);
+    this.rows.put({ kind: 'tool', id, tool: call.name, ...subjectOf(call), status, text });
+  }
+
+  #takeEnd({ id, at, outcome, recap, ...entry }: EntryOf<'end'>): void {
+    this.#dropStreamed();
+    this.pause = null;
+    // Only a crash leaves a call without its result, and only one that no model made.
+    for (const call of this.#open) this.#updateCall(call, { status: 'cancelled' });
+    this.#open.clear();
+    this.#runningSince.clear();
+    const notice = entry.notice ?? (outcome === 'stopped' && { level: 'info' as const, text: 'Stopped.' });
+    const turn = this.#turn;
+    this.#turn = undefined;
+    if (turn && (outcome === 'done' || recap?.files?.length)) {
+      this.rows.put({ kind: 'turn', id: `t${id}`, message: turn.message, ms: at - turn.since, ...recap });
+    }
+    if (notice) this.rows.put({ kind: 'notice', id: `e${id}`, notice });
   }
 
   #claim(matches: (row: { id: string; kind: string }) => boolean): string | undefined {
@@ -105,10 +144,20 @@ export class Projection {
     this.#streaming.clear();
   }
 
-  #takeResult({ call, status, content, view: { detail, todos, ...view } = {} }: EntryOf<'result'>): void {
+  #takeResult({ call, at, status, content, view: { detail, todos, ...view } = {} }: EntryOf<'result'>): void {
     if (todos) this.todos = todos;
     const text = detail ?? content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
-    this.#updateCall(call, { status, view, text: clip(text, MAX_RESULT_LENGTH, '\n…') });
+    const images = content.flatMap((block) =>
+      block.type === 'image' ? `data:${block.source.media_type};base64,${block.source.data}` : [],
+    );
+    const ms = at - (this.#runningSince.get(call) ?? at);
+    this.#open.delete(call);
+    this.#updateCall(call, {
+      status,
+      ms,
+      view: images.length ? { ...view, images } : view,
+      text: clip(text, MAX_RESULT_LENGTH, '\n…'),
+    });
   }
 
   #updateCall(call: string, changes: Partial<ToolRow>): void {

@@ -35,10 +35,27 @@ export class RowList {
     this.onPatch?.({ op: 'remove', id }, false);
   }
 
-  /** Up to `size` rows that end before the row `before`, or at the end, and how many come before those. */
-  page(size: number, before?: string): { rows: Row[]; earlier: number } {
+  /** The ids of the rows that hold `query` in any case, oldest first. */
+  find(query: string): string[] {
+    const wanted = query.toLowerCase();
+    const holds = (row: Row | undefined) => row && textOf(row).toLowerCase().includes(wanted);
+    return wanted ? this.#ids.filter((id) => holds(this.#rows.get(id))) : [];
+  }
+
+  /**
+   * The `size` rows that end before the row `before`, or at the end, and how many come before those. With `through`,
+   * there are as many more as it takes to reach that row.
+   */
+  page(size: number, before?: string, through?: string): { rows: Row[]; earlier: number } {
     const end = before === undefined ? this.#ids.length : Math.max(0, this.#ids.lastIndexOf(before));
-    const earlier = Math.max(0, end - size);
+    const reach = through === undefined ? -1 : this.#ids.indexOf(through);
+    const earlier = Math.max(0, Math.min(end - size, reach < 0 ? end : reach));
     return { rows: this.#ids.slice(earlier, end).flatMap((id) => this.#rows.get(id) ?? []), earlier };
   }
+}
+
+function textOf(row: Row): string {
+  if (row.kind === 'tool') return `${row.subject}\n${row.text}`;
+  if (row.kind === 'notice') return `${row.notice.text}\n${row.notice.detail ?? ''}`;
+  return 'text' in row ? row.text : '';
 }

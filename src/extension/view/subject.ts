@@ -5,11 +5,11 @@ import { clip } from '../core/text/clip';
 const MAX_LENGTH = 500;
 
 /** What a call is about, from the input fields that tools share. */
-export function subjectOf({ input }: ToolCall): Pick<ToolRow, 'subject' | 'file'> {
+export function subjectOf({ input }: Pick<ToolCall, 'input'>): Pick<ToolRow, 'subject' | 'file'> {
   const fields = Object(input) as Record<string, unknown>;
   const text = (...names: string[]) => names.map((name) => fields[name]).find((value) => typeof value === 'string');
   const path = text('file_path', 'notebook_path');
   if (path)
     return { subject: clip(path, MAX_LENGTH), file: { path, line: Number(fields.offset ?? fields.line) || undefined } };
-  return { subject: clip(text('command', 'pattern', 'url', 'description', 'job') ?? '', MAX_LENGTH) };
+  return { subject: clip(text('command', 'pattern', 'url', 'query', 'skill', 'description', 'job') ?? '', MAX_LENGTH) };
 }

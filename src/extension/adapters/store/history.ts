@@ -1,12 +1,12 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { Entry } from '../../../protocol/entries';
 import type { ConversationListing, ConversationMatch } from '../../../protocol/history';
 import { LEAD } from '../../core/conversation';
 import { Log } from '../../core/log';
 import { clip } from '../../core/text/clip';
+import { replaceFile } from '../disk/replace-file';
 import { lock } from './lock';
 import { logFile, parseLine, readBytes, readLog } from './log-file';
 import { markdownOf } from './markdown';
@@ -24,6 +24,8 @@ export interface History {
   list(): ConversationListing[];
   /** The conversations whose title, messages and replies hold every word, in any case. */
   search(query: string, signal?: AbortSignal): Promise<ConversationMatch[]>;
+  /** Undefined for a conversation that is not stored. */
+  title(id: string): string | undefined;
   /** Works on an open conversation too. */
   rename(id: string, title: string): void;
   /** Names a conversation that has no name yet. */
@@ -47,7 +49,9 @@ export function openHistory(project: string, forget: (id: string) => Promise<voi
 
   function rename(id: string, title: string): void {
     if (!title.trim()) throw new Error('The title is empty.');
-    writeFileAtomic.sync(titleFile(storedFolder(project, id)), oneLine(title), { mode: 0o600 });
+    const file = titleFile(storedFolder(project, id));
+    writeFileSync(file, '', { flag: 'a', mode: 0o600 });
+    replaceFile(file, Buffer.from(oneLine(title)));
   }
 
   return {
@@ -63,6 +67,10 @@ export function openHistory(project: string, forget: (id: string) => Promise<voi
         matches.push({ ...listing, excerpt: excerptOf(texts, words) });
       }
       return matches;
+    },
+    title(id) {
+      const folder = join(project, id);
+      return existsSync(logFile(folder)) ? titleOf(folder, existsSync(titleFile(folder))) : undefined;
     },
     rename,
     suggestTitle(id, title) {

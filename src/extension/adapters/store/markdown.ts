@@ -1,6 +1,7 @@
 import type { Entry, EntryOf } from '../../../protocol/entries';
 import type { ToolCall } from '../../../protocol/wire';
 import { count } from '../../core/text/clip';
+import { realCall } from '../../core/tool';
 
 /** A fenced block up to its closing fence, if it has one; a code span; or the start of an HTML tag. */
 const CODE_OR_TAG =
@@ -24,7 +25,7 @@ export function markdownOf(title: string, entries: Entry[], damaged: number): st
     } else if (entry.type === 'reply') {
       for (const block of entry.reply.content) {
         if (block.type === 'text' && block.text.trim()) say('Reins', prose(block.text));
-        else if (block.type === 'tool_use') say('Reins', callWith(block, results.get(block.id)));
+        else if (block.type === 'tool_use') say('Reins', callWith(realCall(block), results.get(block.id)));
       }
     } else if (entry.type === 'compaction') say('Summary at a compaction', prose(entry.summary));
     else if ((entry.type === 'notice' || entry.type === 'end') && entry.notice) {

@@ -6,6 +6,7 @@ import type { Feature } from '../../core/feature';
 import type { Fold } from '../../core/log';
 import { count } from '../../core/text/clip';
 import { type Ledger, capPassed, ledgerAt, spendingBetween, spendingUpTo, uncounted } from './ledger';
+import { costPage } from './page';
 import { type Prices, dollars, priceOf, pricesIn } from './prices';
 
 export interface BudgetOptions {
@@ -129,6 +130,13 @@ export function budgetFeature(options: BudgetOptions): Budget {
     },
     spentSinceOpened: (agent) => spendingBetween(ledgerOf(agent).opened, ledgerOf(agent).now),
     costs,
+    commands: () => [
+      {
+        name: 'cost',
+        description: 'Show tokens and money spent',
+        run: (_, agent) => ({ page: () => costPage(costs(agent)) }),
+      },
+    ],
     recap: (agent) => ({ spending: costs(agent).turn }),
   };
 }

@@ -1,3 +1,4 @@
+import type { Page } from '../../../protocol/pages';
 import type { ContextBreakdown, ContextMeter, ContextPart } from '../../../protocol/usage';
 import type { Block, ToolCall } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
@@ -53,4 +54,14 @@ function replyLabel({ type }: Block): string {
 function nameOf(call: ToolCall | undefined): string {
   const subject = Object.values(Object(call?.input)).find((value) => typeof value === 'string') ?? '';
   return clip(`${call?.name} ${subject}`.replaceAll(/\s+/g, ' ').trim(), 120);
+}
+
+export function breakdownPage({ tokens, window, compactsAt, parts, largest }: ContextBreakdown): Page {
+  const [used, all, limit] = [tokens, window, compactsAt].map((amount) => amount.toLocaleString('en'));
+  const item = (part: ContextPart) => ({ label: part.label, detail: part.tokens.toLocaleString('en') });
+  return {
+    title: 'Context',
+    intro: `${used} of ${all} tokens. Reins compacts at ${limit}.`,
+    sections: [{ items: parts.map(item) }, { title: 'Largest results', items: largest.map(item) }],
+  };
 }

@@ -5,7 +5,7 @@ import type { Feature } from '../../core/feature';
 import { type Fold, defineFact } from '../../core/log';
 import { ModelError, type ModelTraits } from '../../core/model';
 import { transcript } from '../../core/transcript';
-import { type Labeller, breakdownOf } from './breakdown';
+import { type Labeller, breakdownOf, breakdownPage } from './breakdown';
 import { clearIfItPays, clearing } from './clearing';
 import { type CompactionOptions, type Occasion, compact, currentSummary, summaryCorrected } from './compact';
 import { mendDamage, refusedPart, reportDamage } from './damage';
@@ -62,6 +62,8 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
     const { contextWindow: window } = await traitsOf(agent);
     return { tokens: agent.fold(size).tokens, window, compactsAt: sharesOf(window).compactsAt };
   }
+
+  const breakdown = async (agent: Agent) => breakdownOf(agent, await meter(agent), options.labelOf);
 
   return {
     opened: reportDamage,
@@ -128,6 +130,11 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
         description: 'Replace the history by a summary, to make room',
         run: (focus, agent) => ask(agent, focus),
       },
+      {
+        name: 'context',
+        description: 'Show what fills the context window',
+        run: (_, agent) => ({ page: async () => breakdownPage(await breakdown(agent)) }),
+      },
     ],
 
     summary: (agent) => agent.fold(currentSummary),
@@ -140,6 +147,6 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
     },
 
     meter,
-    breakdown: async (agent) => breakdownOf(agent, await meter(agent), options.labelOf),
+    breakdown,
   };
 }

@@ -1,18 +1,17 @@
-import type { Attachment } from '../../../protocol/attachments';
-import { MAX_MEDIA_BYTES } from '../../../protocol/attachments';
+import { type Attachment, MAX_MEDIA_BYTES, type Source } from '../../../protocol/attachments';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { realPath, shortPath } from '../../core/paths';
 import type { Outcome } from '../../core/tool';
 
-type Of<Kind> = Extract<Attachment, { kind: Kind }>;
-
 export interface Suppliers {
   /** Asks the person a yes-or-no question. Without it, the answer is no. */
   confirm?: (question: string, detail: string, yes: string) => Promise<boolean>;
-  source(source: Of<'source'>['source'], agent: Agent, signal: AbortSignal): Promise<string>;
+  source(source: Source, agent: Agent, signal: AbortSignal): Promise<string>;
   /** An image or PDF, shrunk or refused so that the API takes it. */
-  media(bytes: Buffer, label: string, agent: Agent): Promise<Outcome>;
+  media(bytes: Buffer, label: string, agent: Agent): Promise<Content[]>;
+  /** A file or folder as `Read` shows it. */
+  quote(path: string, agent: Agent, first?: number, limit?: number): Promise<Outcome>;
 }
 
 const tagged = (tag: string, attributes: Record<string, string | undefined>, text: string): Content => {
@@ -30,14 +29,14 @@ export async function attach(
   signal: AbortSignal,
 ): Promise<{ content: Content[]; facts?: Outcome['facts'] }> {
   if (attachment.kind === 'text') return { content: [tagged('pasted', {}, attachment.text)] };
+  if (attachment.kind === 'named') return { content: [{ type: 'text', text: `@${attachment.label}` }] };
   if (attachment.kind === 'source') {
     return { content: [tagged(attachment.source, {}, await suppliers.source(attachment.source, agent, signal))] };
   }
   if (attachment.kind === 'media') {
     const bytes = Buffer.from(attachment.data, 'base64');
     if (bytes.length > MAX_MEDIA_BYTES) throw new Error(`${attachment.label} is over ${MAX_MEDIA_BYTES >> 20} MB.`);
-    const { content, facts } = await suppliers.media(bytes, attachment.label, agent);
-    return { content: agent.screen(content), facts };
+    return { content: await suppliers.media(bytes, attachment.label, agent) };
   }
   const file = shortPath(attachment.path, agent.roots);
   if (attachment.kind === 'open') {
@@ -50,7 +49,9 @@ export async function attach(
       content: [tagged('selection', { file, lines: `${attachment.startLine}-${attachment.endLine}` }, attachment.text)],
     };
   }
-  const { content, facts } = await read(attachment, agent, signal);
+  const { startLine, endLine = startLine } = attachment;
+  const limit = startLine && endLine && Math.max(1, endLine - startLine + 1);
+  const { content, facts } = await suppliers.quote(realPath(attachment.path), agent, startLine, limit);
   if (typeof content === 'string') return { content: [tagged('file', { path: file }, content)], facts };
   return { content: [{ type: 'text', text: `<file path=${JSON.stringify(file)}/>` }, ...content], facts };
 }
@@ -69,11 +70,4 @@ async function approve(path: string, { confirm }: Suppliers, agent: Agent): Prom
     throw new Error(`The message was not sent, since ${name} was not shared.`);
   }
   agent.record({ type: 'decision', call: '', decision: { verdict: 'allow', by: 'person', reason: `Shared ${name}.` } });
-}
-
-async function read({ path, startLine, endLine }: Of<'file'>, agent: Agent, signal: AbortSignal): Promise<Outcome> {
-  const limit = startLine && Math.max(1, (endLine ?? startLine) - startLine + 1);
-  const plan = await agent.tool('Read')?.plan({ file_path: path, offset: startLine, limit }, agent);
-  if (!plan || !('run' in plan)) throw new Error('Files cannot be attached without the Read tool.');
-  return plan.run({ call: '', signal, output() {}, authorize: () => Promise.resolve(false) });
 }

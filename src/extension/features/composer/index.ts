@@ -1,5 +1,6 @@
 import { type Attachment, MAX_MESSAGE_LENGTH, chipOf } from '../../../protocol/attachments';
 import type { Facts, Input } from '../../../protocol/entries';
+import type { Mention } from '../../../protocol/panel';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { ownCall } from '../../core/gate/own-call';
@@ -27,13 +28,19 @@ export class Composer {
     this.#suppliers = suppliers;
   }
 
-  async commands(): Promise<SlashCommand[]> {
-    const lists = await Promise.all(this.#agent.features.map(async (feature) => feature.commands?.(this.#agent)));
+  async commands(wanted?: string): Promise<SlashCommand[]> {
+    const lists = await Promise.all(
+      this.#agent.features.map(async (feature) => feature.commands?.(this.#agent, wanted)),
+    );
     const byName = new Map<string, SlashCommand>();
     for (const command of [...lists.flatMap((list) => list ?? []), this.#help()]) {
       if (!byName.has(command.name)) byName.set(command.name, command);
     }
     return [...byName.values()];
+  }
+
+  mentions(): Mention[] {
+    return this.#agent.features.flatMap((feature) => feature.mentions?.(this.#agent) ?? []);
   }
 
   /** Resolves to the page that a command shows, if any. Throws, and sends nothing, when the draft is refused. */
@@ -80,13 +87,14 @@ export class Composer {
     if (/^!\s*\S/.test(text) && agent.conversation.attended) return void this.#runCommand(text.slice(1).trim());
 
     const [, name, args = ''] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
-    const command = name && (await this.commands()).find((each) => each.name === name);
+    const command = name && (await this.commands(name)).find((each) => each.name === name);
     // With more words after it, an unknown name is more likely a path such as /tmp.
     if (name && !command && !args) throw new Error(`There is no command /${name}. /help lists them.`);
-    const outcome = command ? await command.run(args, agent, signal) : undefined;
-    if (command && !(outcome && 'prompt' in outcome)) return outcome && 'page' in outcome ? outcome.page : undefined;
+    const outcome = (command && (await command.run(args, agent, signal))) || undefined;
+    if (outcome && 'page' in outcome) return outcome.page;
+    if (command && !outcome) return undefined;
 
-    const input = await this.#prepare(draft, outcome && 'prompt' in outcome ? outcome : undefined, signal, earlier);
+    const input = await this.#prepare(draft, outcome, signal, earlier);
     agent.post({ ...input, later: (agent.running && !draft.now) || undefined });
     return undefined;
   }

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import type { Attachment } from '../../protocol/entries';
-import type { Agent } from '../core/agent';
-import { MAX_MESSAGE_LENGTH } from '../../protocol/attachments';
-import { realPath, shortPath } from '../core/paths';
+import { type Attachment, MAX_MESSAGE_LENGTH } from '../../../protocol/attachments';
+import type { Agent } from '../../core/agent';
+import { realPath, shortPath } from '../../core/paths';
 
 const CONTEXT_LINES = 3;
 
@@ -14,8 +13,8 @@ export function attachmentOf(document: vscode.TextDocument, range: vscode.Range)
     throw new Error(`The selection is over ${MAX_MESSAGE_LENGTH} characters. Select less, or name the file.`);
   // A selection of whole lines ends at the start of the next one.
   const lastLine = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
-  const path = document.isUntitled ? document.uri.path : realPath(document.uri.fsPath);
-  return { path, startLine: start.line + 1, endLine: lastLine + 1, text };
+  const path = document.isUntitled ? document.uri.path : document.uri.fsPath;
+  return { kind: 'selection', path, startLine: start.line + 1, endLine: lastLine + 1, text };
 }
 
 export function aroundProblem(document: vscode.TextDocument, { range }: vscode.Diagnostic): Attachment {
@@ -28,20 +27,20 @@ export function aroundProblem(document: vscode.TextDocument, { range }: vscode.D
   return attachmentOf(document, document.validateRange(lines));
 }
 
-/** Choosing text approves sharing it, unless a rule denies that or asks, or the file is a secret. */
-export async function mayShare({ path }: Attachment, agent: Agent): Promise<boolean> {
-  const { verdict, reason, warnings } = agent.judgeRead(path);
-  const name = shortPath(path, agent.roots);
-  if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
-  if (agent.exposure(path) !== 'guarded') return true;
-  const detail = [reason, ...(warnings ?? [])].join('\n');
-  return (
-    (await vscode.window.showWarningMessage(
-      `Share this part of ${name} with the model?`,
-      { modal: true, detail },
-      'Share',
-    )) === 'Share'
-  );
+/** Files that were dragged in or picked in the Explorer. A browser names remote files by the scheme of its window. */
+export function filesAt(uris: vscode.Uri[]): Attachment[] {
+  const own = uris.filter(({ scheme }) => scheme === 'file' || scheme === 'vscode-remote');
+  return own.map(({ scheme, fsPath, path }) => ({
+    kind: 'file',
+    path: scheme === 'file' ? fsPath : vscode.Uri.file(path).fsPath,
+  }));
+}
+
+/** Refuses at once what sending would refuse. */
+export function assertShareable(attachment: Attachment, agent: Agent): void {
+  if (!('path' in attachment)) return;
+  const { verdict, reason } = agent.judgeRead(realPath(attachment.path));
+  if (verdict === 'deny') throw new Error(`${shortPath(attachment.path, agent.roots)} cannot be shared. ${reason}`);
 }
 
 export const fixWithReins: vscode.CodeActionProvider = {

@@ -1,0 +1,171 @@
+import * as vscode from 'vscode';
+import type { HostMessage, PanelMessage, PanelState } from '../../../protocol/panel';
+import type { Conversation } from '../../core/conversation';
+import { report } from '../report';
+import { type OpenSession, type Sessions, storedId } from '../sessions';
+import { Panel } from './panel';
+import { loadPanel } from './webview-page';
+
+const CHAT_VIEW = 'reins.chat';
+const CHAT_TAB = 'reins.tab';
+const SIDE_BAR_CONVERSATION = 'reins.conversation';
+const KEEP_ALIVE = { retainContextWhenHidden: true };
+
+export interface PanelsOptions {
+  context: vscode.ExtensionContext;
+  sessions: Sessions;
+  stateOf(panel: Panel): PanelState;
+  handle(panel: Panel, message: PanelMessage): Promise<unknown>;
+  /** Which conversations are on show, or in sight, has changed. */
+  rearranged(): void;
+  /** Conversations open only after this. */
+  connected: Promise<void>;
+}
+
+/** The side bar and the editor tabs, and which conversation each shows. */
+export class Panels {
+  readonly sideBar: Panel;
+  /** Resolves once the side bar has its conversation back. */
+  readonly started: Promise<void>;
+  readonly #tabs = new Set<Panel>();
+  readonly #options: PanelsOptions;
+  /** The one that the person used last. */
+  active: Panel;
+
+  constructor(options: PanelsOptions) {
+    this.#options = options;
+    this.active = this.sideBar = new Panel((panel) => options.stateOf(panel));
+    const { workspaceState, subscriptions } = options.context;
+    this.started = this.#restore(this.sideBar, workspaceState.get(SIDE_BAR_CONVERSATION));
+    subscriptions.push(
+      vscode.window.registerWebviewViewProvider(
+        CHAT_VIEW,
+        {
+          resolveWebviewView: (view) => {
+            view.onDidChangeVisibility(() => options.rearranged());
+            this.#attach(this.sideBar, view, this.started);
+          },
+        },
+        { webviewOptions: KEEP_ALIVE },
+      ),
+      vscode.window.registerWebviewPanelSerializer(CHAT_TAB, {
+        deserializeWebviewPanel: (tab, state: { conversation?: string | null } | undefined) =>
+          this.#adopt(tab, (panel) => this.#restore(panel, state?.conversation ?? undefined)),
+      }),
+    );
+  }
+
+  get all(): Panel[] {
+    return [this.sideBar, ...this.#tabs];
+  }
+
+  /** The panels that show a conversation, the active one first. */
+  showing(conversation: Conversation): Panel[] {
+    return [...new Set([this.active, ...this.all])].filter(({ session }) => session?.conversation === conversation);
+  }
+
+  /** Has a panel show the conversation `id`, or a new one. */
+  switchTo(panel: Panel, id?: string): void {
+    this.#assign(panel, this.#options.sessions.open(id));
+  }
+
+  async openTab(id?: string): Promise<void> {
+    await this.started;
+    const session = this.#options.sessions.open(id);
+    const existing = [...this.#tabs].find((panel) => panel.session === session);
+    if (existing) return this.reveal(existing);
+    const column = this.#tabs.size ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    const tab = vscode.window.createWebviewPanel(CHAT_TAB, 'Reins', column, KEEP_ALIVE);
+    await this.#adopt(tab, async (panel) => this.#assign((this.active = panel), session));
+    this.active.post({ type: 'compose' });
+  }
+
+  /** Moves the keyboard focus, so only a person's own command may lead here. */
+  async reveal(panel: Panel): Promise<void> {
+    this.active = panel;
+    if (panel.surface && 'reveal' in panel.surface) panel.surface.reveal();
+    else await vscode.commands.executeCommand(`${CHAT_VIEW}.focus`);
+    await this.started;
+  }
+
+  async revealSession({ conversation }: OpenSession): Promise<void> {
+    const [panel = this.sideBar] = this.showing(conversation);
+    this.switchTo(panel, conversation.store.id);
+    await this.compose({}, panel);
+  }
+
+  /** Shows a chat, adds to its draft and puts the cursor there. */
+  async compose(draft: Omit<Extract<HostMessage, { type: 'compose' }>, 'type'> = {}, panel = this.active) {
+    await this.reveal(panel);
+    panel.show('chat');
+    panel.post({ type: 'compose', ...draft });
+  }
+
+  /** Opens each conversation on show again once it is idle, for a workspace whose folders have changed. */
+  async reopen(): Promise<void> {
+    await this.started;
+    const reopenOne = async (session: OpenSession | undefined) => {
+      await session?.conversation.lead.idle();
+      const id = session && storedId(session);
+      if (session) await this.#options.sessions.close(session);
+      for (const panel of this.all) if (panel.session === session) this.switchTo(panel, id);
+    };
+    await Promise.all([...new Set(this.all.map(({ session }) => session))].map(reopenOne));
+  }
+
+  /** Notes the side bar's conversation, for after a reload. */
+  remember(): void {
+    const { workspaceState } = this.#options.context;
+    const { session } = this.sideBar;
+    const id = session && storedId(session);
+    if (session && id !== workspaceState.get(SIDE_BAR_CONVERSATION))
+      void workspaceState.update(SIDE_BAR_CONVERSATION, id);
+  }
+
+  #assign(panel: Panel, session: OpenSession | undefined): void {
+    panel.show('chat');
+    if (session && session === panel.session) return;
+    panel.session = session;
+    panel.channel?.reset();
+    this.#options.rearranged();
+  }
+
+  /** If the conversation cannot be opened, the person is told and gets a new one. */
+  async #restore(panel: Panel, id: string | undefined): Promise<void> {
+    await this.#options.connected;
+    const session = id ? await this.#options.sessions.reclaim(id).catch(report) : undefined;
+    try {
+      this.#assign(panel, session ?? this.#options.sessions.open());
+    } catch (error) {
+      report(error);
+    }
+  }
+
+  async #adopt(tab: vscode.WebviewPanel, fill: (panel: Panel) => Promise<void>): Promise<void> {
+    const panel = new Panel((each) => this.#options.stateOf(each));
+    this.#tabs.add(panel);
+    tab.iconPath = vscode.Uri.joinPath(this.#options.context.extensionUri, 'media', 'icon.png');
+    tab.onDidChangeViewState(() => {
+      if (tab.active) this.active = panel;
+      this.#options.rearranged();
+    });
+    const filled = fill(panel);
+    this.#attach(panel, tab, filled);
+    await filled;
+  }
+
+  #attach(panel: Panel, surface: NonNullable<Panel['surface']>, filled: Promise<void>): void {
+    panel.surface = surface;
+    surface.onDidDispose(() => {
+      panel.detach();
+      this.#tabs.delete(panel);
+      if (this.active === panel) this.active = this.sideBar;
+      this.#options.rearranged();
+    });
+    surface.webview.onDidReceiveMessage((message: PanelMessage) => {
+      if (message.type !== 'ready' && message.type !== 'listHistory') this.active = panel;
+      filled.then(() => this.#options.handle(panel, message)).catch(report);
+    });
+    loadPanel(surface.webview, this.#options.context.extensionUri);
+  }
+}
