@@ -64,6 +64,7 @@ export function compose(host: Host, id?: string): Session {
     ...undo.features,
     { recap: () => ({ files: undo.filesChangedInTurn() }) },
     ...(host.named ? [titlesFeature(name)] : []),
+    knowledge.last,
   ];
   const store = openStore(projectFolder(host.home, roots[0]), id);
   const defaults = { ...host.defaults, mode: safety.mode };

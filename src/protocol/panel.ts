@@ -29,6 +29,8 @@ export interface ToolRow {
   /** Output so far, then the result. `append` patches add to it. */
   text: string;
   view?: Omit<ResultView, 'detail' | 'todos'>;
+  /** No model made this call. */
+  own?: true;
   /** How long it ran, without the wait for approval. */
   ms?: number;
   /** The last lines of an edit that the model is still writing. */

@@ -40,3 +40,7 @@ export interface ContextBreakdown extends ContextMeter {
   /** The largest single tool results, such as "Read src/app.ts". */
   largest: ContextPart[];
 }
+
+export function dollars(usd: number): string {
+  return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
+}

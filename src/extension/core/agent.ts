@@ -12,10 +12,18 @@ import type { Fold } from './log';
 import { runTurn } from './loop';
 import type { ModelRequest } from './model';
 import type { Roots } from './paths';
+import { type Role, choicesUnder } from './role';
 import { type Tool, definitionOf } from './tool';
 import { transcript } from './transcript';
 
 type Work = (agent: Agent, signal: AbortSignal) => Promise<void>;
+
+export interface Identity {
+  id: string;
+  roots: Roots;
+  parent?: Agent;
+  role?: Role;
+}
 
 /** One participant in a conversation, with its own branch of the log, inbox and workspace. */
 export class Agent {
@@ -25,9 +33,13 @@ export class Agent {
   readonly features: Feature[];
   readonly tools: Map<string, Tool>;
   readonly inbox: Inbox;
+  readonly parent: Agent | undefined;
+  readonly role: Role | undefined;
   #turn: { stop: AbortController; done: Promise<void>; beside: Promise<void>[]; again: boolean } | undefined;
 
-  constructor(conversation: Conversation, id: string, roots: Roots, features: Feature[]) {
+  constructor(conversation: Conversation, features: Feature[], { id, roots, parent, role }: Identity) {
+    this.parent = parent;
+    this.role = role;
     this.conversation = conversation;
     this.id = id;
     this.roots = roots;
@@ -37,11 +49,18 @@ export class Agent {
   }
 
   get choices(): Choices {
-    return this.conversation.choices;
+    const { conversation, parent, role } = this;
+    const given = parent?.choices ?? conversation.choices;
+    return role ? choicesUnder(given, role, (model) => conversation.model.smallModel(model)) : given;
   }
 
   get running(): boolean {
     return this.#turn !== undefined;
+  }
+
+  /** Whether this agent is told of a tool. */
+  offers(tool: string): boolean {
+    return !this.features.some((feature) => feature.hides?.(tool, this));
   }
 
   /** A tool of the prompt, or a deferred one. */
@@ -114,7 +133,7 @@ export class Agent {
     let prefix: Pick<ModelRequest, 'system' | 'tools'> | undefined = this.fold(transcript).prefix;
     if (!prefix) {
       const sections = await Promise.all(this.features.map(async (feature) => (await feature.prompt?.(this))?.trim()));
-      const offered = [...this.tools.values()].filter(({ name }) => !this.features.some((each) => each.hides?.(name)));
+      const offered = [...this.tools.values()].filter(({ name }) => this.offers(name));
       prefix = { system: this.mask(sections.filter(Boolean).join('\n\n')), tools: offered.map(definitionOf) };
       this.record({ type: 'prefix', ...prefix });
     }

@@ -1,5 +1,5 @@
 import { type Choices, LOG_VERSION } from '../../protocol/entries';
-import { Agent } from './agent';
+import { Agent, type Identity } from './agent';
 import type { Feature } from './feature';
 import { Approvals } from './gate/approvals';
 import { type Fold, Log } from './log';
@@ -26,16 +26,18 @@ const chosen: Fold<Partial<Choices>> = {
   reduce: (state, entry) => (entry.type === 'choices' ? { ...state, ...entry.choices } : state),
 };
 
-const turnIsOpen: Fold<boolean> = {
+export const turnIsOpen: Fold<boolean> = {
   initial: () => false,
   reduce: (open, { type }) =>
-    ['input', 'reply', 'proposal'].includes(type) || (open && type !== 'end' && type !== 'rewind'),
+    ['input', 'reply', 'call', 'proposal'].includes(type) || (open && type !== 'end' && type !== 'rewind'),
 };
 
 /** What a host drives: commands go in here, and everything that happens comes out of `log`. */
 export class Conversation {
   readonly log: Log;
   readonly lead: Agent;
+  /** The lead, and the children that this process has started or resumed. */
+  readonly agents = new Map<string, Agent>();
   readonly approvals: Approvals;
   readonly store: ConversationStore;
   readonly model: ModelClient;
@@ -43,6 +45,7 @@ export class Conversation {
   readonly attended: boolean;
   readonly #defaults: Choices;
   #stopping = new AbortController();
+  #closing: Promise<void> | undefined;
 
   constructor({ store, roots, model, files, features, defaults, attended }: ConversationOptions) {
     this.store = store;
@@ -52,7 +55,8 @@ export class Conversation {
     this.#defaults = defaults;
     this.log = new Log(store);
     this.approvals = new Approvals(this.log);
-    this.lead = new Agent(this, LEAD, roots, features);
+    this.lead = new Agent(this, features, { id: LEAD, roots });
+    this.agents.set(LEAD, this.lead);
     if (!this.log.all.entries.length) this.lead.record({ type: 'start', version: LOG_VERSION, roots: [...roots] });
   }
 
@@ -60,8 +64,24 @@ export class Conversation {
     return { ...this.#defaults, ...this.log.all.fold(chosen) };
   }
 
+  get working(): boolean {
+    return [...this.agents.values()].some(({ running }) => running);
+  }
+
   get busy(): boolean {
-    return this.lead.running || this.lead.features.some((feature) => feature.busy?.());
+    return this.working || this.lead.features.some((feature) => feature.busy?.());
+  }
+
+  /** A child has its parent's features, so the one gate judges it by the same rules. */
+  adopt(identity: Identity & { parent: Agent }): Agent {
+    const child = new Agent(this, identity.parent.features, identity);
+    this.agents.set(child.id, child);
+    return child;
+  }
+
+  /** Resolves once no agent is at work. */
+  async idle(): Promise<void> {
+    while (this.working) await Promise.all([...this.agents.values()].map((agent) => agent.idle()));
   }
 
   choose(choices: Partial<Choices>): void {
@@ -70,8 +90,10 @@ export class Conversation {
 
   /** Takes up where an earlier process stopped. A waiting approval waits again; nothing else runs unasked. */
   recover(): void {
+    const resuming = this.attended && this.approvals.pending.length > 0;
+    for (const feature of this.lead.features) feature.recover?.(this.lead, resuming);
     if (!this.lead.fold(turnIsOpen)) return;
-    if (this.attended && this.approvals.pending.length) this.lead.wake();
+    if (resuming) this.lead.wake();
     else this.lead.abandonTurn({ level: 'info', text: 'This turn was interrupted.', remedy: 'continue' });
   }
 
@@ -88,15 +110,19 @@ export class Conversation {
   stop(): void {
     this.#stopping.abort();
     this.#stopping = new AbortController();
-    this.lead.stop();
+    for (const agent of this.agents.values()) agent.stop();
   }
 
   /** Lets go without ending the turn, so that its approvals are still there for the next process. */
-  async close(): Promise<void> {
-    if (this.log.closed) return;
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    await Promise.allSettled(this.lead.features.map(async (feature) => feature.beforeClose?.(this.lead)));
     await this.approvals.quiesce();
     this.log.close();
     this.stop();
-    await Promise.all([this.lead.idle(), ...this.lead.features.map(async (feature) => feature.dispose?.())]);
+    await Promise.all([this.idle(), ...this.lead.features.map(async (feature) => feature.dispose?.())]);
   }
 }

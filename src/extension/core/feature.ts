@@ -30,6 +30,8 @@ type Done = Promise<void> | void;
 export interface Feature {
   /** Once, when the conversation has been opened. It must be quick. */
   opened?(agent: Agent): void;
+  /** An earlier process may have left work unfinished. With `resuming`, an approval still waits and the work goes on. */
+  recover?(agent: Agent, resuming: boolean): void;
   tools?: Tool[];
   /** Tools that stay out of the prompt until wanted. The list may change, and must be quick to give. */
   deferred?(agent: Agent): Tool[];
@@ -39,7 +41,7 @@ export interface Feature {
   mentions?(agent: Agent): Mention[];
   format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
-  hides?(tool: string): boolean;
+  hides?(tool: string, agent: Agent): boolean;
   /** A section of the system prompt. It is fixed once sent; later news goes through `agent.tell`. */
   prompt?(agent: Agent): Promise<string | undefined> | string | undefined;
   /** Hides secrets in text on its way to the model, the log or the screen. It keeps line breaks and its own masks. */
@@ -86,5 +88,7 @@ export interface Feature {
 
   /** It has work in hand between turns, so the conversation should stay open out of sight. */
   busy?(): boolean;
+  /** Before the conversation closes, while the log is open and commands can run. It must take little time. */
+  beforeClose?(agent: Agent): Done;
   dispose?(): Done;
 }

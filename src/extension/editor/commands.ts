@@ -64,7 +64,7 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
     command('reins.stop', () => {
       const { conversation } = panels.active.session ?? {};
       // With nothing to stop in sight, the person means whatever runs out of sight.
-      return conversation?.lead.running ? conversation.stop() : stopAll();
+      return conversation?.working ? conversation.stop() : stopAll();
     }),
     command('reins.stopAll', stopAll),
     command('reins.askAboutSelection', () => {

@@ -87,7 +87,7 @@ export class Reins {
     this.#syncSoon();
     if (panel.screen === 'history') await this.history.show(panel, panel.historyQuery);
     if (panel.screen === 'permissions') await handle(this, panel, { type: 'remedy', remedy: 'permissions' });
-    await this.connection.listModels();
+    if (!this.connection.models.length) await this.connection.listModels();
   }
 
   #host(): Host | undefined {

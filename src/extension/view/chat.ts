@@ -44,8 +44,8 @@ export class Chat {
   }
 
   get status(): ConversationState['status'] {
-    const { lead, approvals } = this.#conversation;
-    return approvals.pending.length ? 'waiting' : lead.running ? 'working' : 'idle';
+    const { working, approvals } = this.#conversation;
+    return approvals.pending.length ? 'waiting' : working ? 'working' : 'idle';
   }
 
   get state(): ConversationState {

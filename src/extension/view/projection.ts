@@ -41,7 +41,7 @@ export class Projection {
       if (this.#turn) this.#turn.message ??= entry.id;
       this.rows.put({ kind: 'user', id, entry: entry.id, text, chips });
     } else if (entry.type === 'reply') this.#takeReply(entry);
-    else if (entry.type === 'call') this.#putCall(entry.call);
+    else if (entry.type === 'call') this.#putCall(entry.call, true);
     else if (entry.type === 'started' || (entry.type === 'decision' && entry.decision.verdict === 'allow')) {
       this.#runningSince.set(entry.call, entry.at);
       this.#updateCall(entry.call, { status: 'running' });
@@ -109,12 +109,12 @@ export class Projection {
     this.#dropStreamed();
   }
 
-  #putCall(call: ToolCall): void {
+  #putCall(call: ToolCall, own?: true): void {
     const id = `c${call.id}`;
     const live = this.rows.get(id);
     const { status = 'pending', text = '' } = live?.kind === 'tool' ? live : {};
     this.#open.add(call.id);
-    this.rows.put({ kind: 'tool', id, tool: call.name, ...subjectOf(call), status, text });
+    this.rows.put({ kind: 'tool', id, tool: call.name, ...subjectOf(call), status, text, own });
   }
 
   #takeEnd({ id, at, outcome, recap, ...entry }: EntryOf<'end'>): void {

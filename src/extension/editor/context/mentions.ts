@@ -2,7 +2,7 @@ import { basename, join, posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../../protocol/attachments';
 import type { Mention } from '../../../protocol/panel';
-import { ripgrep } from '../../features/search/ripgrep';
+import { Ripgrep } from '../../features/search/ripgrep';
 import { PathIndex } from '../../view/path-index';
 import type { OpenSession } from '../sessions';
 
@@ -100,12 +100,14 @@ export class Mentions implements vscode.Disposable {
 /** A listing that fails or takes too long still gives what it found. */
 async function indexOf(root: string, program: string): Promise<PathIndex> {
   const files: string[] = [];
-  await ripgrep(program)({
-    args: ['--files', '--path-separator', '/'],
-    cwd: root,
-    signal: new AbortController().signal,
-    onLine: (line) => files.push(line) < MAX_INDEXED,
-  }).catch(() => undefined);
+  await new Ripgrep(program)
+    .run({
+      args: ['--files', '--path-separator', '/'],
+      cwd: root,
+      signal: new AbortController().signal,
+      onRecord: (name) => name.includes('\n') || files.push(name) < MAX_INDEXED,
+    })
+    .catch(() => undefined);
   return new PathIndex(files);
 }
 

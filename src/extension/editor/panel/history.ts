@@ -59,7 +59,7 @@ export class HistoryScreen {
     const session = this.#sessions.get(id);
     if (session) {
       session.conversation.stop();
-      await session.conversation.lead.idle();
+      await session.conversation.idle();
       await this.#sessions.close(session);
       for (const panel of this.#panels.showing(session.conversation)) {
         const { screen } = panel;

@@ -105,7 +105,7 @@ export class Panels {
   async reopen(): Promise<void> {
     await this.started;
     const reopenOne = async (session: OpenSession | undefined) => {
-      await session?.conversation.lead.idle();
+      await session?.conversation.idle();
       const id = session && storedId(session);
       if (session) await this.#options.sessions.close(session);
       for (const panel of this.all) if (panel.session === session) this.switchTo(panel, id);

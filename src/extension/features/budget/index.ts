@@ -1,4 +1,4 @@
-import type { Costs, Spending } from '../../../protocol/usage';
+import { type Costs, type Spending, dollars } from '../../../protocol/usage';
 import type { Agent } from '../../core/agent';
 import type { Facts } from '../../../protocol/entries';
 import { Halt, unlessStopped } from '../../core/errors';
@@ -7,7 +7,7 @@ import type { Fold } from '../../core/log';
 import { count } from '../../core/text/clip';
 import { type Ledger, capPassed, ledgerAt, spendingBetween, spendingUpTo, uncounted } from './ledger';
 import { costPage } from './page';
-import { type Prices, dollars, priceOf, pricesIn } from './prices';
+import { type Prices, priceOf, pricesIn } from './prices';
 
 export interface BudgetOptions {
   /** Read before each call, since the person may change them at any time. */

@@ -1,6 +1,5 @@
 import type { Page, PageSection } from '../../../protocol/pages';
-import type { Costs, Spending } from '../../../protocol/usage';
-import { dollars } from './prices';
+import { type Costs, type Spending, dollars } from '../../../protocol/usage';
 
 function section(title: string, spent: Spending): PageSection {
   const rows = {

@@ -60,7 +60,3 @@ export function costOf(usage: Usage, price: Price): number {
     1e6
   );
 }
-
-export function dollars(usd: number): string {
-  return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
-}
