@@ -31,14 +31,14 @@ async function run(options: Options, prompt: string): Promise<number> {
   }
   try {
     conversation.recover();
-    await conversation.lead.idle();
+    await conversation.idle();
     const report = new Report(conversation, options.format);
     // A mode is never inherited from an earlier run: each command line says what it allows.
     conversation.choose({ mode: safety.mode, model: options.model ?? conversation.choices.model });
     // What is piped in may come from anywhere, so only the argument can name a command.
     const page = await composer.submit({ text: prompt, literal: !options.prompt.trim() });
     if (page) return printPage(await page(), options.format) ? 0 : 1;
-    await conversation.lead.idle();
+    await conversation.idle();
     return report.finish(endurance.spentSinceOpened()) ? 0 : (interruption ?? 1);
   } finally {
     await conversation.close();

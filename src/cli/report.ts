@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Conversation } from '../extension/core/conversation';
+import { type Conversation, LEAD } from '../extension/core/conversation';
 import { clip } from '../extension/core/text/clip';
 import { realCall } from '../extension/core/tool';
-import { subjectOf } from '../extension/view/subject';
+import { subjectOf } from '../extension/core/subject';
 import type { Entry, EntryOf } from '../protocol/entries';
 import type { Spending } from '../protocol/usage';
 import type { ToolCall } from '../protocol/wire';
@@ -72,9 +72,10 @@ export class Report {
 
   #take(entry: Entry): void {
     if (this.#format === 'stream-json') print(JSON.stringify(entry));
-    if (entry.type === 'end') this.#end = entry;
+    const isLead = entry.agent === LEAD;
+    if (entry.type === 'end' && isLead) this.#end = entry;
     else if (entry.type === 'notice') progress(entry.notice.text);
-    else if (entry.type === 'compaction') this.#summary = entry.summary;
+    else if (entry.type === 'compaction' && isLead) this.#summary = entry.summary;
     else if (entry.type === 'call') this.#calls.set(entry.call.id, entry.call);
     else if (entry.type === 'reply') this.#takeReply(entry);
     else if (entry.type === 'result') {
@@ -88,19 +89,25 @@ export class Report {
         entry.status === 'denied' && entry.view?.detail,
       ];
       const subject = clip(subjectOf(call).subject.replaceAll(/\s+/g, ' '), 120);
-      progress([`  ${call.name} ${subject}`.trimEnd(), ...outcome].filter(Boolean).join(' · '));
+      progress(
+        [`  ${isLead ? '' : `  [${entry.agent}] `}${call.name} ${subject}`.trimEnd(), ...outcome]
+          .filter(Boolean)
+          .join(' · '),
+      );
     }
   }
 
-  #takeReply({ reply }: EntryOf<'reply'>): void {
+  #takeReply({ agent, reply }: EntryOf<'reply'>): void {
     this.#turns++;
-    for (const block of reply.content) if (block.type === 'tool_use') this.#calls.set(block.id, realCall(block));
+    const calls = reply.content.filter((block) => block.type === 'tool_use');
+    for (const call of calls) this.#calls.set(call.id, realCall(call));
+    if (agent !== LEAD) return;
     // A reply that was cut or paused goes on in the next one.
     const text =
       (this.#goesOn ? this.#text : '') +
       reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
-    this.#goesOn = !this.#calls.size && (reply.stop === 'max_tokens' || reply.stop === 'pause_turn');
-    if (this.#calls.size && text.trim()) progress(text.trim());
+    this.#goesOn = !calls.length && (reply.stop === 'max_tokens' || reply.stop === 'pause_turn');
+    if (calls.length && text.trim()) progress(text.trim());
     this.#text = text;
   }
 }

@@ -1,3 +1,4 @@
+import { openDocuments } from './adapters/documents';
 import { openStore } from './adapters/store/conversation-store';
 import { projectFolder } from './adapters/store/project';
 import { type Commands, composeCommands } from './compose/commands';
@@ -17,6 +18,7 @@ import { languageFeature } from './features/language';
 import { notebooksFeature, renderIfNotebook } from './features/notebooks';
 import { questionsFeature } from './features/questions';
 import { searchFeature } from './features/search';
+import { subagentsFeature } from './features/subagents';
 import { titlesFeature } from './features/titles';
 import { todosFeature } from './features/todos';
 import type { Host } from './host';
@@ -39,7 +41,12 @@ export function compose(host: Host, id?: string): Session {
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy);
   const extensions = composeExtensions(host, { safety, commands });
-  const knowledge = composeKnowledge(host, { safety, commands });
+  const subagents = subagentsFeature({
+    documents: openDocuments(host),
+    matches: (...args) => safety.matches(...args),
+    release: (agent) => commands.release(agent),
+  });
+  const knowledge = composeKnowledge(host, { safety, commands, inventories: [(agent) => subagents.inventory(agent)] });
   const endurance = composeEndurance(host, knowledge.instructions);
   const undo = composeUndo(host, safety.policy);
   const name = (named: string, title: string) => {
@@ -59,10 +66,11 @@ export function compose(host: Host, id?: string): Session {
     ...commands.features,
     todosFeature(),
     questionsFeature(),
+    subagents,
     ...extensions.features,
     ...safety.features,
     ...undo.features,
-    { recap: () => ({ files: undo.filesChangedInTurn() }) },
+    { recap: ({ parent }) => (parent ? {} : { files: undo.filesChangedInTurn() }) },
     ...(host.named ? [titlesFeature(name)] : []),
     knowledge.last,
   ];

@@ -13,8 +13,21 @@ export interface Card {
   proposal: number;
   request: Request;
   decision: Decision;
+  /** The subagent that asks, such as "engineer: Fix the parser". */
+  agent?: string;
   /** For an edit, the hunks that are decided already, by index. */
   verdicts: Record<number, 'accepted' | 'rejected'>;
+}
+
+/** A subagent at a glance. The commands `/agents ID` and `/agents stop ID` open and stop it. */
+export interface AgentProgress {
+  id: string;
+  role: string;
+  state: 'working' | 'done' | 'stopped' | 'failed';
+  /** Its latest call, while it works. */
+  step: string;
+  calls: number;
+  usd: number | null;
 }
 
 export interface ToolRow {
@@ -29,6 +42,8 @@ export interface ToolRow {
   /** Output so far, then the result. `append` patches add to it. */
   text: string;
   view?: Omit<ResultView, 'detail' | 'todos'>;
+  /** For a call that set a subagent to work. One in the background works on after the call is done. */
+  agent?: AgentProgress;
   /** No model made this call. */
   own?: true;
   /** How long it ran, without the wait for approval. */

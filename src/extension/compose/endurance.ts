@@ -18,6 +18,8 @@ export interface Endurance {
   /** Ends the wait before a retry. */
   retryNow(): void;
   costs(): Costs;
+  /** What one agent's calls have cost. Null when a price is not known. */
+  usdOf: (agent: string) => number | null;
   spentSinceOpened(): Spending;
   meter(): Promise<ContextMeter>;
   breakdown(): Promise<ContextBreakdown>;
@@ -53,6 +55,7 @@ export function composeEndurance(host: Host, instructions: Feature): Endurance {
     features: [{ opened: (agent) => void (lead = agent) }, compaction, instructions, budget, stopsFeature(), recovery],
     retryNow: recovery.retryNow,
     costs: () => budget.costs(lead),
+    usdOf: (id) => budget.usdOf(id, lead),
     spentSinceOpened: () => budget.spentSinceOpened(lead),
     meter: () => compaction.meter(lead),
     breakdown: () => compaction.breakdown(lead),

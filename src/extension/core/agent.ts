@@ -34,7 +34,8 @@ export class Agent {
   readonly tools: Map<string, Tool>;
   readonly inbox: Inbox;
   readonly parent: Agent | undefined;
-  readonly role: Role | undefined;
+  /** A child's is fixed. The lead has one while it coordinates. */
+  role: Role | undefined;
   #turn: { stop: AbortController; done: Promise<void>; beside: Promise<void>[]; again: boolean } | undefined;
 
   constructor(conversation: Conversation, features: Feature[], { id, roots, parent, role }: Identity) {

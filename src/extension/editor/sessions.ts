@@ -45,7 +45,7 @@ export class Sessions {
     if (!host) return known || undefined;
     const composed = compose(host, id);
     const changed = () => this.#listener.changed(session);
-    const chat = new Chat(composed.conversation, {
+    const chat = new Chat(composed.conversation, composed.endurance.usdOf, {
       patch: (patch, added) => this.#listener.patch(session, patch, added),
       reset: () => this.#listener.reset(session),
       changed,

@@ -1,5 +1,8 @@
+import type { Entry } from '../../protocol/entries';
 import type { ConversationState, RowPatch } from '../../protocol/panel';
+import { children, nameOf } from '../core/children';
 import type { Conversation } from '../core/conversation';
+import { ChildProgress } from './children';
 import { Projection } from './projection';
 import type { RowList } from './row-list';
 
@@ -15,13 +18,16 @@ export interface ChatListener {
 export class Chat {
   readonly #conversation: Conversation;
   readonly #listener: ChatListener;
+  readonly #usdOf: (agent: string) => number | null;
   #projection: Projection;
+  #children!: ChildProgress;
 
-  constructor(conversation: Conversation, listener: ChatListener) {
+  constructor(conversation: Conversation, usdOf: (agent: string) => number | null, listener: ChatListener) {
+    this.#usdOf = usdOf;
     this.#conversation = conversation;
     this.#listener = listener;
     this.#projection = this.#project();
-    const { log, lead, approvals } = conversation;
+    const { log, lead } = conversation;
     log.listen({
       entry: (entry) => {
         if (entry.type === 'rewind') {
@@ -29,7 +35,8 @@ export class Chat {
           return listener.reset();
         }
         if (entry.agent === lead.id) this.#projection.take(entry);
-        this.#projection.showCards(approvals.pending);
+        else this.#follow(entry, this.#projection);
+        this.#showCards(this.#projection);
         listener.changed();
       },
       live: (event, agent) => {
@@ -56,10 +63,25 @@ export class Chat {
     return { status: this.status, pause, todos, queue };
   }
 
+  #follow(entry: Entry, projection: Projection): void {
+    const { call, progress } = this.#children.take(entry) ?? {};
+    if (call) projection.updateCall(call, { agent: progress });
+  }
+
+  #showCards(projection: Projection): void {
+    const { log, approvals } = this.#conversation;
+    projection.showCards(approvals.pending, (agent) => {
+      const child = log.all.fold(children).get(agent);
+      return child && nameOf(child);
+    });
+  }
+
   #project(): Projection {
-    const { log, lead, approvals } = this.#conversation;
+    const { log, lead } = this.#conversation;
     const projection = new Projection(log.branch(lead.id).entries);
-    projection.showCards(approvals.pending);
+    this.#children = new ChildProgress(this.#conversation, this.#usdOf);
+    for (const entry of log.all.entries) if (entry.agent !== lead.id) this.#follow(entry, projection);
+    this.#showCards(projection);
     projection.rows.onPatch = (patch, added) => this.#listener.patch(patch, added);
     return projection;
   }

@@ -3,11 +3,11 @@ import type { ConversationState, ToolRow } from '../../protocol/panel';
 import type { ToolCall } from '../../protocol/wire';
 import type { Asked } from '../core/gate/approvals';
 import { verdictsOf } from '../core/gate/draft';
+import { subjectOf } from '../core/subject';
 import { clip } from '../core/text/clip';
 import { realCall } from '../core/tool';
 import { summaryCorrected } from '../features/compaction/compact';
 import { RowList } from './row-list';
-import { subjectOf } from './subject';
 import { Writing } from './writing';
 
 const MAX_RESULT_LENGTH = 10_000;
@@ -44,7 +44,7 @@ export class Projection {
     else if (entry.type === 'call') this.#putCall(entry.call, true);
     else if (entry.type === 'started' || (entry.type === 'decision' && entry.decision.verdict === 'allow')) {
       this.#runningSince.set(entry.call, entry.at);
-      this.#updateCall(entry.call, { status: 'running' });
+      this.updateCall(entry.call, { status: 'running' });
     } else if (entry.type === 'result') this.#takeResult(entry);
     else if (entry.type === 'notice') this.rows.put({ kind: 'notice', id, notice: entry.notice });
     else if (entry.type === 'compaction')
@@ -67,7 +67,7 @@ export class Projection {
     } else if (event.type === 'delta') {
       const { id, kind, input } = this.#streaming.get(event.index) ?? {};
       const written = input?.add(event.text);
-      if (id && written) this.#updateCall(id.slice(1), written);
+      if (id && written) this.updateCall(id.slice(1), written);
       if (!id || (kind !== 'text' && kind !== 'thinking')) return;
       if (this.rows.get(id)) this.rows.append(id, event.text);
       else if (event.text.trim()) this.rows.put({ kind, id, text: event.text, streaming: true });
@@ -77,18 +77,22 @@ export class Projection {
   }
 
   /** Makes the cards on screen match the proposals that wait. */
-  showCards(pending: Asked[]): void {
+  showCards(pending: Asked[], nameOf: (agent: string) => string | undefined): void {
     for (const id of this.#cards.keys()) {
       if (pending.some((each) => each.id === id)) continue;
       this.#cards.delete(id);
       this.rows.remove(`p${id}`);
     }
-    for (const { id, proposal, answers } of pending) {
+    for (const { id, agent, proposal, answers } of pending) {
       if (this.#cards.get(id) === answers.length) continue;
       this.#cards.set(id, answers.length);
       const { request, decision } = proposal;
       const verdicts = request.kind === 'edit' ? verdictsOf(answers, request.diff.hunkCount) : {};
-      this.rows.put({ kind: 'card', id: `p${id}`, card: { proposal: id, request, decision, verdicts } });
+      this.rows.put({
+        kind: 'card',
+        id: `p${id}`,
+        card: { proposal: id, request, decision, verdicts, agent: nameOf(agent) },
+      });
     }
   }
 
@@ -121,7 +125,7 @@ export class Projection {
     this.#dropStreamed();
     this.pause = null;
     // Only a crash leaves a call without its result, and only one that no model made.
-    for (const call of this.#open) this.#updateCall(call, { status: 'cancelled' });
+    for (const call of this.#open) this.updateCall(call, { status: 'cancelled' });
     this.#open.clear();
     this.#runningSince.clear();
     const notice = entry.notice ?? (outcome === 'stopped' && { level: 'info' as const, text: 'Stopped.' });
@@ -152,7 +156,7 @@ export class Projection {
     );
     const ms = at - (this.#runningSince.get(call) ?? at);
     this.#open.delete(call);
-    this.#updateCall(call, {
+    this.updateCall(call, {
       status,
       ms,
       view: images.length ? { ...view, images } : view,
@@ -160,7 +164,7 @@ export class Projection {
     });
   }
 
-  #updateCall(call: string, changes: Partial<ToolRow>): void {
+  updateCall(call: string, changes: Partial<ToolRow>): void {
     const row = this.rows.get(`c${call}`);
     if (row?.kind === 'tool') this.rows.put({ ...row, ...changes });
   }

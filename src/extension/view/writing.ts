@@ -1,7 +1,7 @@
 import { parse } from 'partial-json';
 import type { ToolRow } from '../../protocol/panel';
+import { subjectOf } from '../core/subject';
 import { clip } from '../core/text/clip';
-import { subjectOf } from './subject';
 
 const LINES = 12;
 const MAX_LINE_LENGTH = 300;

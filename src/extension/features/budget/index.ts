@@ -18,6 +18,7 @@ export interface BudgetOptions {
 
 export interface Budget extends Feature {
   costs(agent: Agent): Costs;
+  usdOf(id: string, lead: Agent): number | null;
   spentSinceOpened(agent: Agent): Spending;
 }
 
@@ -128,6 +129,10 @@ export function budgetFeature(options: BudgetOptions): Budget {
       await hold(agent, signal);
       return next();
     },
+    usdOf(id, lead) {
+      const usd = ledgerOf(lead).byAgent.get(id) ?? 0;
+      return Number.isNaN(usd) ? null : usd;
+    },
     spentSinceOpened: (agent) => spendingBetween(ledgerOf(agent).opened, ledgerOf(agent).now),
     costs,
     commands: () => [
@@ -137,7 +142,7 @@ export function budgetFeature(options: BudgetOptions): Budget {
         run: (_, agent) => ({ page: () => costPage(costs(agent)) }),
       },
     ],
-    recap: (agent) => ({ spending: costs(agent).turn }),
+    recap: (agent) => (agent.parent ? {} : { spending: costs(agent).turn }),
   };
 }
 

@@ -31,13 +31,16 @@ export interface Ledger {
   excused: Set<string>;
   /** How many tokens each agent's last call left in the cache. */
   cached: Map<string, number>;
+  /** Dollars for each agent. Not a number once one of its calls had no price. */
+  byAgent: Map<string, number>;
 }
 
 /** Folded over the whole log, since a rewind gives no money back. `storedUpTo` is the last id of an earlier process. */
 export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
-  function charge(ledger: Ledger, model: string, usage: Usage, missed: boolean): void {
+  function charge(ledger: Ledger, agent: string, model: string, usage: Usage, missed: boolean): void {
     const price = priceOf(model, prices);
     if (!price) ledger.unpriced.add(model);
+    ledger.byAgent.set(agent, (ledger.byAgent.get(agent) ?? 0) + (price ? costOf(usage, price) : Number.NaN));
     const { now } = ledger;
     ledger.now = {
       calls: now.calls + 1,
@@ -62,11 +65,18 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
       unpriced: new Set(),
       excused: new Set(),
       cached: new Map(),
+      byAgent: new Map(),
     }),
     reduce(ledger: Ledger, entry: Entry) {
-      if (entry.type === 'aside') charge(ledger, entry.model, entry.usage, false);
+      if (entry.type === 'aside') charge(ledger, entry.agent, entry.model, entry.usage, false);
       else if (entry.type === 'reply')
-        charge(ledger, entry.reply.model, entry.reply.usage, missed(ledger, entry.agent, entry.reply.usage));
+        charge(
+          ledger,
+          entry.agent,
+          entry.reply.model,
+          entry.reply.usage,
+          missed(ledger, entry.agent, entry.reply.usage),
+        );
       else if (entry.type === 'compaction' || entry.type === 'rewind') ledger.cached.delete(entry.agent);
       else if (entry.type === 'end' && entry.agent === LEAD) ledger.inTurn = false;
       else if ((entry.type === 'queued' || entry.type === 'input') && entry.input.from === 'person') {

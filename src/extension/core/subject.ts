@@ -1,6 +1,6 @@
 import type { ToolRow } from '../../protocol/panel';
 import type { ToolCall } from '../../protocol/wire';
-import { clip } from '../core/text/clip';
+import { clip } from './text/clip';
 
 const MAX_LENGTH = 500;
 

@@ -1,0 +1,78 @@
+import type { Entry } from '../../../protocol/entries';
+import type { Action, Page, PageItem } from '../../../protocol/pages';
+import type { Content } from '../../../protocol/wire';
+import type { Agent } from '../../core/agent';
+import { type Child, nameOf } from '../../core/children';
+import { clip } from '../../core/text/clip';
+import { subjectOf } from '../../core/subject';
+import { realCall } from '../../core/tool';
+import { childrenOf } from './family';
+import type { Roles } from './roles';
+
+const MAX_TEXT_LENGTH = 5000;
+const MAX_ITEMS = 500;
+
+const textIn = (content: Content[]) =>
+  clip(content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n'), MAX_TEXT_LENGTH);
+const firstLine = (text: string) => clip(text.trim().split('\n', 1)[0] ?? '', 200);
+const isRunning = ({ id }: Child, lead: Agent) => lead.conversation.agents.get(id)?.running ?? false;
+const stopAction = ({ id }: Child): Action => ({ label: 'Stop', command: 'agents', args: `stop ${id}` });
+
+function itemsOf(entries: Entry[]): PageItem[] {
+  const results = new Map(entries.flatMap((entry) => (entry.type === 'result' ? [[entry.call, entry] as const] : [])));
+  const said = (label: string, text: string): PageItem[] =>
+    text.trim() ? [{ label, detail: firstLine(text), text: clip(text, MAX_TEXT_LENGTH) }] : [];
+  return entries.slice(-5 * MAX_ITEMS).flatMap((entry): PageItem[] => {
+    if (entry.type === 'input' && entry.input.from === 'agent') return said('Brief', textIn(entry.input.content));
+    if (entry.type === 'compaction') return said('Summary', entry.summary);
+    if ((entry.type === 'notice' || entry.type === 'end') && entry.notice)
+      return [
+        {
+          label: entry.notice.text,
+          text: entry.notice.detail,
+          state: entry.notice.level === 'info' ? undefined : 'warning',
+        },
+      ];
+    if (entry.type !== 'reply') return [];
+    return entry.reply.content.flatMap((block): PageItem[] => {
+      if (block.type === 'text') return said('Said', block.text);
+      if (block.type !== 'tool_use') return [];
+      const call = realCall(block);
+      const result = results.get(call.id);
+      const state = !result ? 'busy' : result.status === 'done' ? 'ok' : 'warning';
+      return [
+        { label: call.name, detail: firstLine(subjectOf(call).subject), state, text: result && textIn(result.content) },
+      ];
+    });
+  });
+}
+
+export function transcriptPage(child: Child, lead: Agent): Page {
+  const own = lead.conversation.log.branch(child.id).entries.filter(({ agent }) => agent === child.id);
+  const actions = isRunning(child, lead) ? [stopAction(child)] : [];
+  return { title: nameOf(child), actions, sections: [{ empty: 'Nothing yet.', items: itemsOf(own) }] };
+}
+
+export function agentsPage({ all, files }: Roles, lead: Agent): Page {
+  const started = [...childrenOf(lead).values()].toReversed().map((child): PageItem => {
+    const running = isRunning(child, lead);
+    const open = { label: 'Open', command: 'agents', args: child.id };
+    return {
+      label: nameOf(child),
+      detail: child.id,
+      state: running ? 'busy' : undefined,
+      actions: running ? [open, stopAction(child)] : [open],
+    };
+  });
+  const builtIn = all
+    .filter(({ scope }) => !scope)
+    .map(({ name, prompt }) => ({ label: name, text: prompt.trim() || undefined }));
+  return {
+    title: 'Agents',
+    sections: [
+      { title: 'In this conversation', empty: 'None yet.', items: started },
+      { title: 'Your own', empty: 'None. Put agent files in .reins/agents/ or .claude/agents/.', items: files },
+      { title: 'Built in', items: builtIn },
+    ],
+  };
+}

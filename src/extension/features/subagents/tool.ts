@@ -1,0 +1,75 @@
+import * as z from 'zod/mini';
+import type { Agent } from '../../core/agent';
+import { unlessStopped } from '../../core/errors';
+import { clip } from '../../core/text/clip';
+import { type Tool, defineTool } from '../../core/tool';
+import { transcript } from '../../core/transcript';
+import description from './agent.md';
+import { assign, bear, childrenOf, outcomeOf, revive } from './family';
+import { GENERAL, type Roles } from './roles';
+
+const MAX_TASK_LENGTH = 100;
+
+const input = z.object({
+  description: z.string(),
+  prompt: z.string(),
+  subagent_type: z.optional(z.string()),
+  run_in_background: z.optional(z.boolean()),
+  resume: z.optional(z.string()),
+});
+
+/** A call without effects may start while its reply streams, but a child must not act for a reply that may yet fail. */
+async function untilLogged(call: string, agent: Agent, signal: AbortSignal): Promise<void> {
+  const { log } = agent.conversation;
+  const isLogged = () => agent.fold(transcript).open.has(call) || call.startsWith('own_');
+  let stopListening: (() => void) | undefined;
+  const logged = new Promise<void>((resolve) => {
+    if (isLogged()) resolve();
+    else stopListening = log.listen({ entry: ({ type }) => type === 'reply' && isLogged() && resolve() });
+  });
+  await unlessStopped(logged, signal).finally(() => stopListening?.());
+  const { stop = 'tool_use' } = agent.fold(transcript).lastReply ?? {};
+  if (!call.startsWith('own_') && stop !== 'tool_use' && stop !== 'end_turn')
+    throw new Error(`Not run, because the reply ended early (${stop}).`);
+}
+
+export function agentTool(rolesFor: (agent: Agent) => Promise<Roles>): Tool {
+  async function roleFor(name: string, parent: Agent) {
+    const roles = await rolesFor(parent);
+    const role = roles.find(name);
+    if (role) return role;
+    throw new Error(
+      `There is no subagent type "${name}". The types are ${roles.all.map((each) => each.name).join(', ')}.`,
+    );
+  }
+
+  return defineTool({
+    name: 'Agent',
+    description,
+    input,
+    async plan({ description: task, prompt, subagent_type, run_in_background, resume }, parent) {
+      if (!prompt.trim()) throw new Error('The prompt is empty. Say what the agent should do.');
+      const earlier = resume ? childrenOf(parent).get(resume) : undefined;
+      if (resume && earlier?.parent !== parent.id)
+        throw new Error(`You have no agent "${resume}". Leave out resume to start one.`);
+      const role = earlier?.role ?? (await roleFor(subagent_type || GENERAL, parent));
+      // A child's report is its last word, so it cannot leave work of its own running.
+      const background = !parent.parent && Boolean(run_in_background ?? role.background ?? parent.role?.coordinator);
+      return {
+        effects: [],
+        async run({ call, signal }) {
+          await untilLogged(call, parent, signal);
+          // After a reload, the call finds the child that it had started.
+          const started = [...childrenOf(parent).values()].find((each) => each.call === call);
+          const known = started ?? earlier;
+          const child = known ? revive(known, parent) : bear(parent, role, clip(task, MAX_TASK_LENGTH));
+          if (!started) assign(child, prompt, { call, background });
+          if (background)
+            return { content: `Agent ${child.id} has started. Its report will come as a message: do not poll.` };
+          const { text, failed } = await outcomeOf(child, signal);
+          return { content: text, failed };
+        },
+      };
+    },
+  });
+}
