@@ -41,7 +41,7 @@ export interface Feature {
   mentions?(agent: Agent): Mention[];
   format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
-  hides?(tool: string, agent: Agent): boolean;
+  hides?(tool: string, agent?: Agent): boolean;
   /** A section of the system prompt. It is fixed once sent; later news goes through `agent.tell`. */
   prompt?(agent: Agent): Promise<string | undefined> | string | undefined;
   /** Hides secrets in text on its way to the model, the log or the screen. It keeps line breaks and its own masks. */

@@ -4,9 +4,9 @@ import type { ToolCall } from '../../protocol/wire';
 import type { Asked } from '../core/gate/approvals';
 import { verdictsOf } from '../core/gate/draft';
 import { subjectOf } from '../core/subject';
+import { summaryCorrected } from '../core/summary';
 import { clip } from '../core/text/clip';
 import { realCall } from '../core/tool';
-import { summaryCorrected } from '../features/compaction/compact';
 import { RowList } from './row-list';
 import { Writing } from './writing';
 

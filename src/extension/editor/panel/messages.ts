@@ -19,7 +19,7 @@ export function sessionOf({ session }: Panel): OpenSession {
   return session;
 }
 
-/** Does what a panel asks. The first group needs no open folder. */
+/** Does what a panel asks. What is handled here needs no open folder. */
 export async function handle(reins: Reins, panel: Panel, message: PanelMessage): Promise<unknown> {
   switch (message.type) {
     case 'ready':
@@ -49,8 +49,12 @@ export async function handle(reins: Reins, panel: Panel, message: PanelMessage):
       return reins.history.act(panel, message.action, message.id);
     case 'rename':
       return reins.history.rename(message.id, message.title);
+    default:
+      return inConversation(reins, panel, message);
   }
+}
 
+async function inConversation(reins: Reins, panel: Panel, message: PanelMessage): Promise<unknown> {
   const session = sessionOf(panel);
   const { conversation, composer, endurance, safety, undo } = session;
   switch (message.type) {
@@ -107,6 +111,8 @@ export async function handle(reins: Reins, panel: Panel, message: PanelMessage):
     }
     case 'restore':
       return restore(reins, panel, message);
+    default:
+      return undefined;
   }
 }
 

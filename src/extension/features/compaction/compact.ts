@@ -1,7 +1,8 @@
 import type { Message } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
-import { type Fold, defineFact } from '../../core/log';
+import type { Fold } from '../../core/log';
+import { summaryCorrected } from '../../core/summary';
 import { transcript } from '../../core/transcript';
 import { carriedOver, ownWords } from './carry';
 import { sharesOf } from './limits';
@@ -9,8 +10,6 @@ import { defused, recordOf } from './record';
 import { size, tokensIn } from './size';
 import { saveAside, spill } from './spill';
 import { type Persist, summarize } from './summarize';
-
-export const summaryCorrected = defineFact<string>('summaryCorrected');
 
 export const currentSummary: Fold<string | undefined> = {
   initial: () => undefined,

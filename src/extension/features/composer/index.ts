@@ -84,7 +84,10 @@ export class Composer {
     const agent = this.#agent;
     const text = draft.literal ? '' : draft.text.trim();
     // Unattended text may come from anywhere, and writing a command is approving it.
-    if (/^!\s*\S/.test(text) && agent.conversation.attended) return void this.#runCommand(text.slice(1).trim());
+    if (/^!\s*\S/.test(text) && agent.conversation.attended) {
+      this.#runCommand(text.slice(1).trim());
+      return undefined;
+    }
 
     const [, name, args = ''] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
     const command = name && (await this.commands(name)).find((each) => each.name === name);

@@ -36,7 +36,7 @@ interface Collaborators {
   documents: Documents;
   matches: Matcher;
   /** Frees what an agent holds, such as its jobs. */
-  release(agent: Agent): Promise<void>;
+  release: (agent: Agent) => Promise<void>;
 }
 
 /** Children run the same loop through the same gate, each on a branch of the log of its own. */
@@ -104,7 +104,7 @@ export function subagentsFeature({ documents, matches, release }: Collaborators)
         })),
     prompt: async (agent) => (agent.offers('Agent') ? listing((await rolesFor(agent)).all) : undefined),
     // The coordinator keeps its tools in the prompt, since it may stop coordinating. The gate refuses them.
-    hides: (tool, agent) => Boolean(agent.parent) && withholds(tool, agent),
+    hides: (tool, agent) => agent?.parent !== undefined && withholds(tool, agent),
     judge: (action, agent) => judgeByRole(action, agent, matches),
     beforeStep(agent) {
       const limit = agent.role?.maxTurns ?? MAX_STEPS;
