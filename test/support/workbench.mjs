@@ -37,6 +37,13 @@ export function workbench(page) {
     .frameLocator('iframe#active-frame');
   const tab = (name) => page.locator('.tabs-container .tab', { hasText: name });
 
+  const activationFailure = new Promise((_, reject) => {
+    page.on('console', (message) => {
+      if (message.text().includes("Activating extension 'reins.reins' failed")) reject(new Error(message.text()));
+    });
+  });
+  activationFailure.catch(() => undefined); // openChat reports it
+
   async function quickPick(text, label) {
     const input = page.locator('.quick-input-widget input');
     const row = page.locator('.quick-input-list .monaco-list-row').filter({ hasText: label }).first();
@@ -59,7 +66,7 @@ export function workbench(page) {
       const icon = page.locator('.activitybar').getByRole('tab', { name: 'Reins' });
       await icon.waitFor({ timeout: START_TIMEOUT });
       if ((await icon.getAttribute('aria-selected')) !== 'true') await icon.click(); // a second click would hide it
-      await chat.locator('body').waitFor({ timeout: START_TIMEOUT });
+      await Promise.race([chat.locator('body').waitFor({ timeout: START_TIMEOUT }), activationFailure]);
       return chat;
     },
 

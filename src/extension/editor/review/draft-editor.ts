@@ -24,7 +24,12 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   readonly #changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.#changed.event;
   readonly #drafts = new Map<string, Draft>();
-  readonly #registration = vscode.workspace.registerFileSystemProvider(DRAFT_SCHEME, this, { isCaseSensitive: true });
+  readonly #registration: vscode.Disposable;
+
+  constructor() {
+    // The editor checks for every member at once, so this must come after the fields.
+    this.#registration = vscode.workspace.registerFileSystemProvider(DRAFT_SCHEME, this, { isCaseSensitive: true });
+  }
 
   set(review: Reviewable, revise: Draft['revise']): void {
     const known = this.#drafts.get(review.key);
