@@ -14,6 +14,7 @@ export const STATE = {
   roots: ['/code/bank'],
   sandbox: { on: true, detail: '' },
   conversation: null,
+  page: null,
   costs: null,
   meter: null,
   changes: [],
@@ -67,7 +68,7 @@ export const HUNKS = [
   },
 ];
 
-const DIFF = {
+export const DIFF = {
   path: '/code/bank/src/account.js',
   created: false,
   added: 3,
@@ -78,3 +79,44 @@ const DIFF = {
 
 export const editCard = (proposal, diff, verdicts) =>
   card(proposal, { kind: 'edit', draft: 'draft', diff: { ...DIFF, ...diff } }, {}, verdicts);
+
+export const said = (entry, body, chips = []) => ({ kind: 'user', id: `said ${entry}`, entry, text: body, chips });
+
+export function read(name, fields) {
+  const path = `/code/bank/${name}`;
+  return tool(`read ${name}`, { tool: 'Read', subject: path, file: { path }, status: 'done', ...fields });
+}
+
+export const changed = (name, fields) => ({
+  path: `/code/bank/${name}`,
+  status: 'changed',
+  added: 3,
+  removed: 2,
+  binary: false,
+  turns: [1],
+  ...fields,
+});
+
+export const SPENDING = {
+  calls: 6,
+  input: 1200,
+  cacheRead: 48_300,
+  cacheWrite: 3100,
+  output: 860,
+  cacheHitRate: 0.92,
+  cacheMisses: 0,
+  usd: 0.071,
+};
+
+export const mention = (name, detail = 'src') => ({
+  label: name,
+  detail,
+  icon: 'file',
+  attachment: { kind: 'file', path: `/code/bank/${detail}/${name}` },
+});
+
+export const step = (name, action) => ({ path: `/code/bank/${name}`, action, unsaved: false });
+
+/** A red square of 8 by 8 pixels, in base64. */
+export const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAYAAADED76LAAAAIElEQVR4AYXBAQEAAAiAIPP/53qQMAvLQ4IECRIkSJBwElsCDgH7XhwAAAAASUVORK5CYII=';

@@ -7,8 +7,11 @@ import { STATE } from './fixtures.mjs';
 
 const ORIGIN = 'http://localhost';
 const POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src data:";
-const PAGE = `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<link rel="stylesheet" href="main.css"><div id="root"></div><script type="module" src="main.js"></script>`;
+const pageIn = (theme) => `<!doctype html><html lang="en"><meta charset="utf-8"><title>Reins</title>
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<link rel="stylesheet" href="theme.css"><link rel="stylesheet" href="main.css">
+<body class="${theme.classes}"><div id="root"></div><script type="module" src="main.js"></script>`;
+const NO_THEME = { classes: '', css: ':root { --vscode-font-size: 13px; --vscode-font-family: sans-serif }' };
 
 async function bundle() {
   const { outputFiles } = await build({
@@ -35,14 +38,15 @@ function standInForEditor() {
 }
 
 export async function launchPanels() {
-  const files = (await bundle()).set('index.html', PAGE);
+  const built = await bundle();
   const browser = await chromium.launch({
     executablePath: await findChromium(),
     args: ['background-networking', 'component-update', 'sync', 'quic', 'gpu'].map((name) => `--disable-${name}`),
   });
 
   /** A fresh panel that has said `ready`. `faults` collects errors, policy violations and requests for anything else. */
-  async function open(options) {
+  async function open({ theme = NO_THEME, ...options } = {}) {
+    const files = new Map([...built, ['index.html', pageIn(theme)], ['theme.css', theme.css]]);
     const page = await browser.newPage({ viewport: { width: 320, height: 700 }, ...options });
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
@@ -67,6 +71,8 @@ export async function launchPanels() {
       page,
       faults,
       send,
+      button: (name) => page.getByRole('button', { name, exact: true }),
+      box: (name) => page.getByRole('textbox', { name, exact: true }),
       reset: (rows = [], state = {}, earlier = 0) =>
         send({ type: 'reset', serial: ++serial, rows, earlier, state: { ...STATE, ...state } }),
       update: (patches, state) => send({ type: 'update', serial: ++serial, patches, state }),

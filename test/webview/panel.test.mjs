@@ -1,18 +1,12 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { card, commandCard, editCard, HUNKS, put, text, texts, tool } from './fixtures.mjs';
-import { launchPanels } from './panel-page.mjs';
+import { eachWithPanel } from './each-with-panel.mjs';
 
-let panels, panel, page;
-beforeAll(async () => (panels = await launchPanels()));
-afterAll(() => panels?.close());
-beforeEach(async () => ({ page } = panel = await panels.open()));
-afterEach(async () => {
-  await page.close();
-  expect(panel.faults).toEqual([]);
-});
+let panel, page;
+eachWithPanel((opened) => ({ page } = panel = opened));
 
-const button = (name) => page.getByRole('button', { name, exact: true });
-const box = (name) => page.getByRole('textbox', { name, exact: true });
+const button = (name) => panel.button(name);
+const box = (name) => panel.box(name);
 const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
 const answers = async () => (await panel.posted()).map(({ proposal, answer }) => [proposal, answer]);
 const settled = () => button('Accept').last().click({ trial: true });
@@ -133,7 +127,6 @@ describe('text from the model', () => {
     await panel.reset([text('a', `${'>'.repeat(20_000)} deep`), text('after')]);
     await expect.poll(() => inView('after')).toBe(true);
     expect(await page.locator('.row').first().innerText()).toMatch(/> deep$/);
-    expect(panel.faults.splice(0).join()).toContain('call stack');
   });
 });
 
@@ -345,7 +338,7 @@ describe('screens', () => {
     await page.getByLabel('API key', { exact: true }).fill(' dummy-key ');
     await button('Connect').click();
     expect(await panel.posted()).toEqual([{ type: 'connect', setup: { provider: 'anthropic', apiKey: 'dummy-key' } }]);
-    expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+    expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain('dummy-key');
   });
 
   test('a tried command shows its verdict only while it is the one in the box', async () => {

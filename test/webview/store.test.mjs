@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { createStore, LIVE_OUTPUT_LIMIT } from '../../src/webview/state/store.ts';
+import { createStore, LIVE_OUTPUT_LIMIT, SHED_AFTER_ROWS } from '../../src/webview/state/store.ts';
 import { commandCard, put, STATE, text, texts, tool } from './fixtures.mjs';
 
 function opened(rows, earlier = 0) {
@@ -97,4 +97,20 @@ test('the pending cards follow the rows', () => {
   expect(store.cards.get().map((card) => card.proposal)).toEqual([2, 3]);
   update(['card 2', 'card 3'].map((id) => ({ op: 'remove', id })));
   expect(store.cards.get()).toEqual([]);
+});
+
+test('a list that has grown long is traded for the last page, and its rows keep their folding', () => {
+  const { store, posted, rows, reset, update } = opened([]);
+  update(texts(0, SHED_AFTER_ROWS).map(put));
+  store.shed();
+  expect(posted).toEqual([]);
+  update([put(text('last'))]);
+  const { slots, generation } = store.list.get();
+  slots.at(-1).kept.set('open', true);
+  store.shed();
+  store.shed();
+  expect(posted).toEqual([{ type: 'ready' }]);
+  reset([text('last')], SHED_AFTER_ROWS);
+  expect(rows()).toEqual([text('last')]);
+  expect(store.list.get()).toMatchObject({ generation, slots: [{ kept: new Map([['open', true]]) }] });
 });

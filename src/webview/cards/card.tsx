@@ -1,6 +1,7 @@
 import './cards.css';
 import type { Request } from '../../protocol/approvals';
 import type { Card } from '../../protocol/panel';
+import { Icon } from '../ui/controls';
 import { Visible } from '../ui/visible';
 import { CommandCard } from './command-card';
 import { EditCard } from './edit-card';
@@ -23,7 +24,7 @@ function AccessCard({ card, request }: { card: Card; request: Extract<Request, {
   );
 }
 
-export function CardView({ card }: { card: Card }) {
+function ByKind({ card }: { card: Card }) {
   const { request } = card;
   switch (request.kind) {
     case 'edit':
@@ -35,4 +36,20 @@ export function CardView({ card }: { card: Card }) {
     case 'question':
       return <QuestionCard card={card} questions={request.questions} />;
   }
+}
+
+export function CardView({ card }: { card: Card }) {
+  return (
+    <>
+      {card.agent && (
+        <div className="line muted small asker">
+          <Icon name="hubot" />
+          <span>
+            Asked by <Visible text={card.agent} />
+          </span>
+        </div>
+      )}
+      <ByKind card={card} />
+    </>
+  );
 }

@@ -1,13 +1,12 @@
 import './diff.css';
 import { memo, useMemo, type CSSProperties, type ReactNode } from 'react';
 import type { DiffPreview } from '../../protocol/approvals';
-import type { Card } from '../../protocol/panel';
+import type { Card, ToolRow } from '../../protocol/panel';
+import { count } from '../ui/format';
 import { Visible } from '../ui/visible';
 import { diffLines, shownHunks, type DiffLine } from './diff-lines';
 
 const SIGNS = { context: '', removed: '−', added: '+' };
-
-const count = (amount: number, noun: string) => `${amount.toLocaleString('en')} more ${noun}${amount === 1 ? '' : 's'}`;
 
 /** A wrapped line goes on below its own indent, as far as a narrow panel can afford. */
 function hangingIndent(pieces: DiffLine['pieces']): CSSProperties {
@@ -35,11 +34,24 @@ const Lines = memo(({ lines }: { lines: DiffLine[] }) =>
   )),
 );
 
-export function DiffCounts({ diff: { added, removed } }: { diff: DiffPreview }) {
+export function DiffCounts({ diff: { added, removed } }: { diff: Pick<DiffPreview, 'added' | 'removed'> }) {
   return (
     <span className="diff-counts">
       {added > 0 && <span className="plus">+{added}</span>} {removed > 0 && <span className="minus">−{removed}</span>}
     </span>
+  );
+}
+
+/** An edit that the model is still writing. Where its lines belong is not known yet. */
+export function GrowingDiff({ writing }: { writing: NonNullable<ToolRow['writing']> }) {
+  const lines = (['removed', 'added'] as const).flatMap((kind) =>
+    writing[kind].map((text) => ({ kind, number: undefined, pieces: [{ text, changed: false }] })),
+  );
+  if (lines.length === 0) return null;
+  return (
+    <div className="box diff growing">
+      <Lines lines={lines} />
+    </div>
   );
 }
 
@@ -62,13 +74,13 @@ export function Diff({ diff, verdicts, hunkHead }: Props) {
           <div key={index} className={`hunk ${verdicts?.[index] ?? ''}`}>
             {hunkHead?.(index)}
             <Lines lines={lines} />
-            {omitted ? <div className="diff-gap">{count(omitted, 'changed line')} not shown</div> : null}
+            {omitted ? <div className="diff-gap">{count(omitted, 'more changed line')} not shown</div> : null}
             {clipped && <div className="diff-gap">A long line is cut short</div>}
             <Lines lines={below} />
           </div>
         );
       })}
-      {unseen > 0 && <div className="diff-gap">{count(unseen, 'hunk')} not shown</div>}
+      {unseen > 0 && <div className="diff-gap">{count(unseen, 'more hunk')} not shown</div>}
       {diff.hunkCount === 0 && <div className="diff-gap">{diff.created ? 'An empty file' : 'No lines to show'}</div>}
     </div>
   );

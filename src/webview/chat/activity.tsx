@@ -2,6 +2,8 @@ import { useEffect, useState } from 'react';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
 import { Button, Icon } from '../ui/controls';
+import { percent, shortNumber } from '../ui/format';
+import { costOf, tokensOf } from '../usage/spending';
 
 function Countdown({ until }: { until: number }) {
   const [now, setNow] = useState(Date.now);
@@ -17,6 +19,17 @@ function Countdown({ until }: { until: number }) {
   );
 }
 
+function TurnSoFar() {
+  const turn = usePanel('costs')?.turn;
+  if (!turn?.calls) return null;
+  return (
+    <span className="so-far" title="This turn so far">
+      {shortNumber(tokensOf(turn))} tokens
+      <span className="wide-only"> · {percent(turn.cacheHitRate)} cached</span> · {costOf(turn)}
+    </span>
+  );
+}
+
 /** Always takes its line, so that the conversation does not jump when a run starts or ends. */
 export function Activity() {
   const status = usePanel('status');
@@ -26,6 +39,7 @@ export function Activity() {
     <div className="activity">
       {status !== 'idle' && <Icon name={status === 'working' ? 'loading' : 'bell'} spin={status === 'working'} />}
       <span role="status">{paused?.text ?? { idle: '', working: 'Working…', waiting: 'Waiting for you' }[status]}</span>
+      {status === 'working' && !paused && <TurnSoFar />}
       {paused?.until !== undefined && (
         <span className="line retry">
           <Countdown until={paused.until} />

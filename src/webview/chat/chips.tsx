@@ -1,23 +1,49 @@
+import type { ReactNode } from 'react';
 import type { Chip } from '../../protocol/attachments';
 import { post } from '../state/host';
-import { Button, Icon, Link } from '../ui/controls';
+import { Icon, Link } from '../ui/controls';
 
-export function Chips({ chips, onRemove }: { chips: Chip[]; onRemove?: (index: number) => void }) {
+const ICONS: Record<Chip['kind'], string> = {
+  selection: 'selection',
+  file: 'file',
+  open: 'file',
+  text: 'note',
+  media: 'file-media',
+  named: 'mention',
+  source: 'output',
+};
+
+interface Props {
+  chip: Chip;
+  className?: string;
+  /** What a click does, for a chip that is no file. */
+  onOpen?: () => void;
+  children?: ReactNode;
+}
+
+export function ChipView({ chip: { kind, label, path, line }, className = '', onOpen, children }: Props) {
+  const open = path ? () => post({ type: 'openFile', path, line }) : onOpen;
+  return (
+    <li className={`chip ${className}`}>
+      <Icon name={ICONS[kind]} />
+      {open ? (
+        <Link className="clip" title={path ?? label} onOpen={open}>
+          {label}
+        </Link>
+      ) : (
+        <span className="clip">{label}</span>
+      )}
+      {children}
+    </li>
+  );
+}
+
+export function Chips({ chips }: { chips: Chip[] }) {
   if (chips.length === 0) return null;
   return (
     <ul className="chips" aria-label="Attachments">
-      {chips.map(({ label, path, line }, index) => (
-        <li key={index} className="chip">
-          <Icon name="file" />
-          {path ? (
-            <Link className="clip" title={path} onOpen={() => post({ type: 'openFile', path, line })}>
-              {label}
-            </Link>
-          ) : (
-            <span className="clip">{label}</span>
-          )}
-          {onRemove && <Button look="quiet" icon="close" label={`Remove ${label}`} onClick={() => onRemove(index)} />}
-        </li>
+      {chips.map((chip, index) => (
+        <ChipView key={index} chip={chip} />
       ))}
     </ul>
   );

@@ -2,7 +2,7 @@ import { compose } from '../state/draft';
 import { usePanel } from '../state/panel';
 import { Button } from '../ui/controls';
 import { Mark } from '../ui/mark';
-import { MODE_TEXTS } from './choices';
+import { MODE_TEXTS } from '../composer/choices';
 
 const STARTERS = [
   { icon: 'book', text: 'Explain this project' },

@@ -99,5 +99,5 @@ function followEnd(scroller: HTMLElement): () => void {
 export function useFollowEnd() {
   const [scroller, setScroller] = useState<HTMLElement | Window | null>(null);
   useEffect(() => (scroller instanceof HTMLElement ? followEnd(scroller) : undefined), [scroller]);
-  return setScroller;
+  return [scroller instanceof HTMLElement ? scroller : null, setScroller] as const;
 }

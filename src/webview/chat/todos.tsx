@@ -19,7 +19,9 @@ export function Todos() {
     <section className="tray todos" aria-label="Todo list">
       <button type="button" className="tray-line" aria-expanded={open} onClick={() => setOpen(!open)}>
         <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-        <span className="clip grow">{open ? 'Todos' : current.content}</span>
+        <span className="clip grow" dir="auto">
+          {open ? 'Todos' : current.content}
+        </span>
         <span className="muted">
           {todos.length - left.length}/{todos.length}
         </span>

@@ -1,18 +1,17 @@
-import { useLayoutEffect, useRef } from 'react';
 import type { ToolRow } from '../../protocol/panel';
-import { Diff, DiffCounts } from '../cards/diff';
+import { Diff, DiffCounts, GrowingDiff } from '../cards/diff';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
 import { Link } from '../ui/controls';
+import { Fold } from '../ui/fold';
+import { duration } from '../ui/format';
+import { Output, OutputTail } from '../ui/output';
 import { shortPath } from '../ui/paths';
 import { Visible } from '../ui/visible';
-import { Fold } from './fold';
 
-const TAIL_LINES = 5;
-const TAIL_CHARACTERS = 4000;
 const SUBJECT_CHARACTERS = 300;
-// oxlint-disable-next-line no-control-regex -- the escape character starts each code
-const TERMINAL_CODE = /\u001B\[[\d;?]*[a-z]/gi;
+/** Other tools than commands show how long they took only past this. */
+const SLOW_MS = 2000;
 
 const TOOLS: Record<string, { icon: string; name?: string }> = {
   Read: { icon: 'file' },
@@ -20,6 +19,10 @@ const TOOLS: Record<string, { icon: string; name?: string }> = {
   Edit: { icon: 'edit' },
   Glob: { icon: 'search' },
   Grep: { icon: 'search' },
+  LSP: { icon: 'symbol-method' },
+  NotebookEdit: { icon: 'notebook' },
+  WebFetch: { icon: 'globe' },
+  WebSearch: { icon: 'globe' },
   Bash: { icon: 'terminal' },
   TodoWrite: { icon: 'checklist', name: 'Todos' },
   AskUserQuestion: { icon: 'question', name: 'Question' },
@@ -33,40 +36,20 @@ const STATUSES: Partial<Record<ToolRow['status'], { icon: string; word?: string 
   cancelled: { icon: 'circle-slash', word: 'cancelled' },
 };
 
-/** Without colour codes, and with only the last state of a line that redraws itself. */
-function plain(output: string): string {
-  const lines = output.replace(TERMINAL_CODE, '').trimEnd().split('\n');
-  return lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n');
-}
-
-function Output({ text, live }: { text: string; live: boolean }) {
-  const box = useRef<HTMLPreElement>(null);
-  const atEnd = useRef(true);
-  useLayoutEffect(() => {
-    if (live && atEnd.current) box.current!.scrollTop = box.current!.scrollHeight;
-  }, [text, live]);
-  return (
-    <pre
-      ref={box}
-      className="output"
-      tabIndex={0}
-      onScroll={({ currentTarget: it }) => (atEnd.current = it.scrollHeight - it.scrollTop - it.clientHeight < 4)}
-    >
-      {plain(text)}
-    </pre>
-  );
-}
-
 export function ToolCall({ row }: { row: ToolRow }) {
-  const { tool, file, status, text, view } = row;
+  const { tool, file, status, text, view, ms, writing } = row;
   const roots = usePanel('roots');
   const running = status === 'running';
   const name = TOOLS[tool]?.name ?? tool;
   const subject = file ? shortPath(row.subject, roots) : row.subject.slice(0, SUBJECT_CHARACTERS);
   const diff = view?.diff;
-  const summary = view?.summary ?? STATUSES[status]?.word;
-  const tail = running && plain(text.slice(-TAIL_CHARACTERS)).split('\n').slice(-TAIL_LINES).join('\n');
+  const images = view?.images?.filter((url) => url.startsWith('data:image/')) ?? [];
   const command = tool === 'Bash' && row.subject;
+  const took = ms !== undefined && (command || ms > SLOW_MS) && duration(ms);
+  const summary = view?.summary ?? STATUSES[status]?.word;
+  const peek = running
+    ? text.trim() && <OutputTail text={text} />
+    : status === 'pending' && writing && <GrowingDiff writing={writing} />;
 
   const head = () => (
     <>
@@ -83,6 +66,7 @@ export function ToolCall({ row }: { row: ToolRow }) {
       <span className="tool-summary clip" title={summary}>
         {diff && status === 'done' ? <DiffCounts diff={diff} /> : summary}
       </span>
+      {took && <span className="tool-time">{took}</span>}
     </>
   );
   const body = () => (
@@ -93,7 +77,10 @@ export function ToolCall({ row }: { row: ToolRow }) {
         </pre>
       )}
       {diff && <Diff diff={diff} />}
-      {text && !(diff && status === 'done') && <Output text={text} live={running} />}
+      {text && !(diff && status === 'done') && <Output text={text} live={running} atEnd={Boolean(command)} />}
+      {images.map((url, index) => (
+        <img key={index} className="picture" src={url} alt={`Picture ${index + 1} from ${name} ${subject}`} />
+      ))}
     </div>
   );
 
@@ -104,8 +91,9 @@ export function ToolCall({ row }: { row: ToolRow }) {
         spin={running}
         label={`${name} ${subject}`}
         head={head}
-        body={diff || text || command ? body : undefined}
-        peek={tail && <pre className="box output tail">{tail}</pre>}
+        body={diff || text || command || images.length > 0 ? body : undefined}
+        peek={peek}
+        startOpen={row.own || images.length > 0}
       />
     </div>
   );

@@ -1,11 +1,13 @@
-import { useEffect, useState } from 'react';
-import { Virtuoso, type Components } from 'react-virtuoso';
+import { useEffect, useRef, useState } from 'react';
+import { Virtuoso, type Components, type VirtuosoHandle } from 'react-virtuoso';
 import { useCell } from '../state/cell';
 import { store } from '../state/panel';
-import type { Slot } from '../state/store';
 import { Button } from '../ui/controls';
 import { following, useFollowEnd } from './follow-end';
+import { itemsOf, shiftBetween, type Item } from './items';
 import { RowView } from './row';
+import { Run } from './run';
+import { useShowMatch } from './show-match';
 
 /** The list numbers its rows downward from here as earlier ones arrive, and needs the numbers to stay positive. */
 const FIRST_INDEX = 100_000_000;
@@ -19,7 +21,7 @@ function Earlier() {
   return (
     <div className="earlier">
       {more && (
-        <Button look="quiet" onClick={store.loadEarlier}>
+        <Button look="quiet" onClick={() => store.loadEarlier()}>
           Show Earlier
         </Button>
       )}
@@ -27,12 +29,12 @@ function Earlier() {
   );
 }
 
-const components: Components<Slot> = {
+const components: Components<Item> = {
   Header: Earlier,
   List: ({ context: _context, ...props }) => <div {...props} className="rows" />,
 };
-const rowKey = (_: number, slot: Slot) => slot.id;
-const rowContent = (_: number, slot: Slot) => <RowView slot={slot} />;
+const rowKey = (_: number, item: Item) => item[0].id;
+const rowContent = (_: number, item: Item) => (item.length > 1 ? <Run slots={item} /> : <RowView slot={item[0]} />);
 
 function WayBack() {
   const waiting = useCell(store.cards, (cards) => cards.length > 0);
@@ -48,12 +50,28 @@ function WayBack() {
   );
 }
 
+/** The items, and the number of the first. An item keeps its number when others come or go in front of it. */
+function useItems() {
+  const { slots } = useCell(store.list);
+  const [shown, setShown] = useState(() => ({ slots, items: itemsOf(slots), first: FIRST_INDEX }));
+  if (shown.slots === slots) return shown;
+  const items = itemsOf(slots);
+  const next = { slots, items, first: shown.first + shiftBetween(shown.items, items) };
+  setShown(next);
+  return next;
+}
+
 export function Transcript() {
-  const { slots, prepended } = useCell(store.list);
-  const scrollerRef = useFollowEnd();
+  const { items, first } = useItems();
+  const list = useRef<VirtuosoHandle>(null);
+  const [scroller, scrollerRef] = useFollowEnd();
   const away = !useCell(following);
   const [firstDrawn, setFirstDrawn] = useState<number>();
-  const first = FIRST_INDEX - prepended;
+  useShowMatch(items, list, scroller);
+
+  useEffect(() => {
+    if (!away) store.shed();
+  }, [away, items]);
 
   useEffect(() => {
     if (away && firstDrawn === first) store.loadEarlier();
@@ -65,7 +83,8 @@ export function Transcript() {
         role="region"
         aria-label="Conversation"
         className="scroller"
-        data={slots}
+        ref={list}
+        data={items}
         components={components}
         computeItemKey={rowKey}
         itemContent={rowContent}

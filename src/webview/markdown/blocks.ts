@@ -4,12 +4,15 @@ import remend from 'remend';
 /** A new block may still join the one before it ("2" after a list becomes its next item), so two stay open. */
 const OPEN_BLOCKS = 2;
 
+/** Mending can take time in the square of a block's length. */
+const MAX_MENDED_LENGTH = 5000;
+
 const lex = (text: string): Token[] => Lexer.lex(text, { gfm: true, breaks: true });
 const isShown = (token: Token) => token.type !== 'space';
 
 /** Closes the emphasis, code span or link that the stream is in the middle of. */
 function mend(last: Token): Token[] {
-  if (last.type === 'code') return [last];
+  if (last.type === 'code' || last.raw.length > MAX_MENDED_LENGTH) return [last];
   const options = { linkMode: 'text-only', katex: false, htmlTags: false, images: false } as const;
   return lex(remend(last.raw, options)).filter(isShown);
 }

@@ -1,5 +1,7 @@
 import { memo, useEffect, useState } from 'react';
+import { post } from '../state/host';
 import { Button } from '../ui/controls';
+import { CopyButton } from '../ui/copy-button';
 import { grammarFor } from './grammars';
 import type { Colourer, Line } from './highlight';
 
@@ -41,25 +43,11 @@ function useColours(texts: string[], language: string): readonly Line[] {
   return colourer ? lines : [];
 }
 
-function CopyButton({ text }: { text: string }) {
-  const [copied, setCopied] = useState(false);
-  return (
-    <Button
-      look="quiet"
-      icon={copied ? 'check' : 'copy'}
-      label={copied ? 'Copied' : 'Copy'}
-      onClick={() => void navigator.clipboard.writeText(text).then(() => setCopied(true))}
-      onPointerLeave={() => setCopied(false)}
-      onBlur={() => setCopied(false)}
-    />
-  );
-}
-
 export const CodeBlock = memo(({ code, language }: { code: string; language: string }) => {
   const texts = code.split('\n');
   const lines = useColours(texts, language);
   return (
-    <div className="code-block">
+    <div className="code-block" dir="ltr">
       <pre tabIndex={0}>
         {texts.map((text, index) => (
           <span key={index}>
@@ -75,7 +63,15 @@ export const CodeBlock = memo(({ code, language }: { code: string; language: str
           </span>
         ))}
       </pre>
-      <CopyButton text={code} />
+      <div className="hover-tools">
+        <CopyButton text={code} />
+        <Button
+          look="quiet"
+          icon="insert"
+          label="Insert at Cursor"
+          onClick={() => post({ type: 'insert', text: code })}
+        />
+      </div>
     </div>
   );
 });

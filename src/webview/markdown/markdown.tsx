@@ -4,6 +4,7 @@ import type { MarkedToken, Token, Tokens } from 'marked';
 import { createElement, Fragment, memo, useMemo, useState, type ReactNode } from 'react';
 import { post } from '../state/host';
 import { Icon, Link } from '../ui/controls';
+import { Verbatim } from '../ui/verbatim';
 import { createSplitter } from './blocks';
 import { CodeBlock } from './code-block';
 import { codeSpanTarget, linkTarget } from './links';
@@ -17,6 +18,11 @@ function withEntities(text: string): string {
     /&[a-z][a-z\d]{1,31};/gi,
     (name) => new DOMParser().parseFromString(name, 'text/html').body.textContent,
   );
+}
+
+/** `dir="auto"` skips children that have a direction of their own, as paragraphs do. */
+function directionOf(text: string) {
+  return /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u.test(text) ? 'rtl' : 'ltr';
 }
 
 function linked(target: ReturnType<typeof linkTarget>, children: ReactNode) {
@@ -49,12 +55,17 @@ function one(token: MarkedToken, inLink: boolean): ReactNode {
     case 'heading':
       return createElement(`h${token.depth}`, { dir: 'auto' }, all(token.tokens));
     case 'blockquote':
+      return <blockquote dir={directionOf(token.text)}>{all(token.tokens)}</blockquote>;
     case 'strong':
     case 'em':
     case 'del':
       return createElement(token.type, null, all(token.tokens, inLink));
     case 'list':
-      return token.ordered ? <ol start={Number(token.start)}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
+      return createElement(
+        token.ordered ? 'ol' : 'ul',
+        { dir: directionOf(token.items[0]?.text ?? ''), start: token.ordered ? token.start : undefined },
+        all(token.items),
+      );
     case 'list_item':
       return <li className={token.task ? 'task' : undefined}>{all(token.tokens)}</li>;
     case 'checkbox':
@@ -65,7 +76,7 @@ function one(token: MarkedToken, inLink: boolean): ReactNode {
       );
     case 'table':
       return (
-        <div className="table">
+        <div className="table" tabIndex={0}>
           <table>
             <thead>{tableRow(token.header)}</thead>
             <tbody>{token.rows.map(tableRow)}</tbody>
@@ -101,11 +112,14 @@ const Block = memo(({ token }: { token: Token }) => one(token as MarkedToken, fa
 
 export function Markdown({ text, streaming }: { text: string; streaming: boolean }) {
   const [split] = useState(createSplitter);
-  const blocks = useMemo(
-    () => (text.length > MARKDOWN_LIMIT ? null : split(text, streaming)),
-    [split, text, streaming],
-  );
-  if (!blocks) return <div className="verbatim">{text}</div>;
+  const blocks = useMemo(() => {
+    try {
+      return text.length > MARKDOWN_LIMIT ? null : split(text, streaming);
+    } catch {
+      return null; // nested past the stack
+    }
+  }, [split, text, streaming]);
+  if (!blocks) return <Verbatim text={text} />;
   return (
     <div className="markdown">
       {blocks.map((token, index) => (

@@ -1,15 +1,14 @@
-import './screens.css';
 import { useState } from 'react';
 import type { Decision } from '../../protocol/approvals';
 import type { PermissionsReport } from '../../protocol/panel';
 import { Reasons } from '../cards/frame';
-import { useCell } from '../state/cell';
 import { post } from '../state/host';
-import { store, usePanel } from '../state/panel';
+import { useAnswer, usePanel } from '../state/panel';
 import { Button, Callout, Icon } from '../ui/controls';
 import { shortPath } from '../ui/paths';
 import { TextInput } from '../ui/text-input';
 import { Visible } from '../ui/visible';
+import { Sheet } from './sheet';
 
 /** In order of precedence. */
 const VERDICTS: Record<Decision['verdict'], string> = { deny: 'Deny', ask: 'Ask', allow: 'Allow' };
@@ -35,7 +34,7 @@ function Fact({ good, icon, title, detail }: { good: boolean; icon: string; titl
 
 function TryCommand() {
   const [command, setCommand] = useState('');
-  const tried = useCell(store.tried);
+  const tried = useAnswer('tried');
   const ask = () => command.trim() && post({ type: 'tryCommand', command: command.trim() });
   return (
     <section>
@@ -100,43 +99,39 @@ function Rules({ rules }: Pick<PermissionsReport, 'rules'>) {
 }
 
 export function Permissions() {
-  const report = useCell(store.permissions);
+  const report = useAnswer('permissions')?.report;
   const sandbox = usePanel('sandbox');
-  const waiting = usePanel('status') === 'waiting';
   return (
-    <main className="screen permissions">
-      <header className="line">
-        <Button look="quiet" icon="arrow-left" label="Back to Chat" onClick={() => post({ type: 'showChat' })} />
-        <h1>Permissions</h1>
-      </header>
-      {waiting && <Callout level="info">Reins is waiting for you in the chat.</Callout>}
-      {report?.problems.map((problem, index) => (
-        <Callout key={index} level="error">
-          {problem}
-        </Callout>
-      ))}
-      {sandbox && (
-        <Fact
-          good={sandbox.on}
-          icon="shield"
-          title={`The sandbox is ${sandbox.on ? 'on' : 'off'}`}
-          detail={sandbox.detail}
-        />
-      )}
-      {report && (
-        <Fact
-          good={report.trusted}
-          icon="workspace-trusted"
-          title={`This folder is ${report.trusted ? 'trusted' : 'not trusted'}`}
-          detail={
-            report.trusted
-              ? 'The project’s own rules apply.'
-              : 'The project’s allow rules do nothing. Its deny rules still apply.'
-          }
-        />
-      )}
-      <TryCommand />
-      {report && <Rules rules={report.rules} />}
-    </main>
+    <Sheet title="Permissions">
+      <div className="permissions">
+        {report?.problems.map((problem, index) => (
+          <Callout key={index} level="error">
+            {problem}
+          </Callout>
+        ))}
+        {sandbox && (
+          <Fact
+            good={sandbox.on}
+            icon="shield"
+            title={`The sandbox is ${sandbox.on ? 'on' : 'off'}`}
+            detail={sandbox.detail}
+          />
+        )}
+        {report && (
+          <Fact
+            good={report.trusted}
+            icon="workspace-trusted"
+            title={`This folder is ${report.trusted ? 'trusted' : 'not trusted'}`}
+            detail={
+              report.trusted
+                ? 'The project’s own rules apply.'
+                : 'The project’s allow rules do nothing. Its deny rules still apply.'
+            }
+          />
+        )}
+        <TryCommand />
+        {report && <Rules rules={report.rules} />}
+      </div>
+    </Sheet>
   );
 }

@@ -1,17 +1,11 @@
 // The panel's copy of what the host shows. Each row is a cell of its own, so a delta touches one row and no list.
-import type {
-  Card,
-  HostMessage,
-  PanelMessage,
-  PanelState,
-  PermissionsReport,
-  Row,
-  RowPatch,
-} from '../../protocol/panel';
+import type { Card, HostMessage, PanelMessage, PanelState, Row, RowPatch } from '../../protocol/panel';
 import { cell, type Cell } from './cell';
 
 /** Characters of a running tool's output that are kept. The result replaces them. */
 export const LIVE_OUTPUT_LIMIT = 64_000;
+
+export const SHED_AFTER_ROWS = 300;
 
 export interface Slot {
   id: string;
@@ -30,6 +24,9 @@ interface RowList {
   generation: number;
 }
 
+/** The host's latest answer to each kind of question. */
+export type Answers = { [Message in HostMessage as Message['type']]?: Message };
+
 function appended(row: Row, text: string): Row {
   if (!('text' in row)) return row;
   const whole = row.text + text;
@@ -42,12 +39,12 @@ export function createStore(post: (message: PanelMessage) => void) {
   const state = cell<PanelState | null>(null);
   const list = cell<RowList>({ slots: [], earlier: 0, prepended: 0, generation: 0 });
   const cards = cell<readonly Card[]>([]);
-  const permissions = cell<PermissionsReport | null>(null);
-  const tried = cell<Extract<HostMessage, { type: 'tried' }> | null>(null);
+  const answers = cell<Answers>({});
   let byId = new Map<string, Slot>();
   /** Null while a reset is awaited. */
   let serial: number | null = null;
   let loadingEarlier = false;
+  let addedSinceReset = 0;
 
   function adopt(row: Row, kept = new Map<string, unknown>()): Slot {
     const slot = { id: row.id, row: cell(row), kept };
@@ -74,7 +71,10 @@ export function createStore(post: (message: PanelMessage) => void) {
       if (patch.op === 'put') {
         cardsChanged ||= patch.row.kind === 'card' || slot?.row.get().kind === 'card';
         if (slot) slot.row.set(patch.row);
-        else slots().push(adopt(patch.row));
+        else {
+          slots().push(adopt(patch.row));
+          addedSinceReset++;
+        }
       } else if (slot && patch.op === 'append') {
         slot.row.set(appended(slot.row.get(), patch.text));
       } else if (slot) {
@@ -88,7 +88,7 @@ export function createStore(post: (message: PanelMessage) => void) {
     if (copy?.length === 0 && list.get().earlier > 0) resync();
   }
 
-  function receive(message: Exclude<HostMessage, { type: 'compose' }>) {
+  function receive(message: HostMessage) {
     switch (message.type) {
       case 'reset': {
         // Ids repeat across conversations, so only a reset that the panel asked for shows the same rows again.
@@ -96,6 +96,7 @@ export function createStore(post: (message: PanelMessage) => void) {
         byId = new Map();
         serial = message.serial;
         loadingEarlier = false;
+        addedSinceReset = 0;
         const slots = message.rows.map((row) => adopt(row, before.get(row.id)?.kept));
         const { slots: old, prepended, generation } = list.get();
         const start = old.findIndex((slot) => slot.kept === slots[0]?.kept);
@@ -127,20 +128,25 @@ export function createStore(post: (message: PanelMessage) => void) {
         return collectCards();
       }
       case 'permissions':
-        tried.set(null); // judged by the rules as they were
-        return permissions.set(message.report);
-      case 'tried':
-        return tried.set(message);
+        // A tried command was judged by the rules as they were.
+        return answers.set({ ...answers.get(), permissions: message, tried: undefined });
       default:
+        answers.set({ ...answers.get(), [message.type]: message });
     }
   }
 
-  function loadEarlier() {
+  /** One page, or with `through` all the way back to that row. */
+  function loadEarlier(through?: string) {
     const { slots, earlier } = list.get();
     if (loadingEarlier || earlier === 0 || !slots[0]) return;
     loadingEarlier = true;
-    post({ type: 'loadEarlier', before: slots[0].id });
+    post({ type: 'loadEarlier', before: slots[0].id, through });
   }
 
-  return { state, list, cards, permissions, tried, receive, loadEarlier };
+  /** Trades a list that has grown long for the host's last page, so that memory does not grow with a run. */
+  function shed() {
+    if (serial !== null && addedSinceReset > SHED_AFTER_ROWS) resync();
+  }
+
+  return { state, list, cards, answers, receive, loadEarlier, shed };
 }

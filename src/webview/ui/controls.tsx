@@ -1,4 +1,4 @@
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import type { Notice } from '../../protocol/entries';
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }) {
@@ -11,6 +11,11 @@ export interface ButtonProps extends ComponentProps<'button'> {
   /** The name and tooltip of a button that shows only its icon. */
   label?: string;
 }
+
+/** For a button whose act moves another under the pointer, where the second half of a double click would hit that. */
+export const once = (act: () => void) => (event: MouseEvent) => {
+  if (event.detail <= 1) act();
+};
 
 export function Button({ look = 'secondary', icon, label, className = '', children, ...rest }: ButtonProps) {
   return (
@@ -43,6 +48,15 @@ export function Link(props: { title: string; onOpen: () => void; className?: str
     >
       {props.children}
     </a>
+  );
+}
+
+export function Check(props: { checked: boolean; onChange: (checked: boolean) => void; children: ReactNode }) {
+  return (
+    <label className="option">
+      <input type="checkbox" checked={props.checked} onChange={({ target }) => props.onChange(target.checked)} />
+      <span>{props.children}</span>
+    </label>
   );
 }
 

@@ -9,3 +9,5 @@ export function shortPath(path: string, roots: string[]): string {
   }
   return path;
 }
+
+export const folderOf = (path: string) => path.slice(0, -baseName(path).length).replace(/[\\/]$/, '');

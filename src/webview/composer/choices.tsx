@@ -1,5 +1,5 @@
 import type { Mode } from '../../protocol/approvals';
-import type { Choices } from '../../protocol/entries';
+import type { Choices, Effort } from '../../protocol/entries';
 import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
@@ -15,6 +15,8 @@ export const MODE_TEXTS: Record<Mode, { label: string; description: string }> = 
   bypassPermissions: { label: 'Bypass permissions', description: 'Everything runs unasked. Deny rules still hold.' },
 };
 
+const EFFORTS: Record<Effort, string> = { low: 'Low', medium: 'Medium', high: 'High', xhigh: 'Extra high', max: 'Max' };
+
 function choose(choices: Partial<Choices>) {
   post({ type: 'choose', choices });
   wantsCursor.set(true);
@@ -22,41 +24,60 @@ function choose(choices: Partial<Choices>) {
 
 export function ModePicker() {
   const { mode } = usePanel('choices');
+  const options = usePanel('modes').map((id) => ({
+    ...MODE_TEXTS[id],
+    checked: id === mode,
+    onPick: () => choose({ mode: id }),
+  }));
   return (
     <Picker
       name="Mode"
       className={mode === 'bypassPermissions' ? 'caution' : ''}
-      value={mode}
-      options={usePanel('modes').map((id) => ({ id, ...MODE_TEXTS[id] }))}
-      onPick={(picked) => choose({ mode: picked })}
+      current={MODE_TEXTS[mode].label}
+      groups={[{ name: 'Mode', options }]}
     />
   );
 }
 
 export function ModelPicker() {
-  const { model } = usePanel('choices');
-  const models = usePanel('models');
+  const { model, effort } = usePanel('choices');
+  const listed = usePanel('models');
+  const current = listed.find(({ id }) => id === model) ?? { id: model, label: model, efforts: [] as Effort[] };
+  const models = (listed.includes(current) ? listed : [current, ...listed]).map(({ id, label }) => ({
+    label,
+    checked: id === model,
+    onPick: () => choose({ model: id }),
+  }));
+  const efforts = current.efforts.map((id) => ({
+    label: EFFORTS[id],
+    checked: id === (effort ?? 'high'),
+    onPick: () => choose({ effort: id }),
+  }));
   return (
     <Picker
       name="Model"
-      value={model}
-      options={models.some(({ id }) => id === model) ? models : [{ id: model, label: model }, ...models]}
-      onPick={(picked) => choose({ model: picked })}
+      current={effort && current.efforts.includes(effort) ? `${current.label} · ${EFFORTS[effort]}` : current.label}
+      groups={[
+        { name: 'Model', options: models },
+        ...(efforts.length > 0 ? [{ name: 'Effort', options: efforts }] : []),
+      ]}
     />
   );
 }
 
 export function SandboxState() {
   const sandbox = usePanel('sandbox');
+  const name = sandbox ? `Sandbox ${sandbox.on ? 'on' : 'off'}` : 'Permissions';
   return (
     <Button
       look="quiet"
       className={sandbox?.on === false ? 'caution' : ''}
       icon={sandbox?.on === false ? 'warning' : 'shield'}
-      title={[sandbox?.detail, 'Show permissions'].filter(Boolean).join('\n')}
+      aria-label={name}
+      title={[name, sandbox?.detail, 'Show permissions'].filter(Boolean).join('\n')}
       onClick={() => post({ type: 'remedy', remedy: 'permissions' })}
     >
-      {sandbox ? `Sandbox ${sandbox.on ? 'on' : 'off'}` : 'Permissions'}
+      <span className={sandbox?.on === false ? 'roomy' : 'wide-only'}>{name}</span>
     </Button>
   );
 }
