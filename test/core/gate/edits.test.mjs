@@ -5,7 +5,6 @@ import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
 import { diskFiles } from '../../../src/extension/adapters/disk/disk-files.ts';
 import { compose } from '../../../src/extension/compose.ts';
-import { Agent } from '../../../src/extension/core/agent.ts';
 import { call } from '../../support/api-server.mjs';
 import { harness } from '../../support/harness.mjs';
 import { reviewedFile, textWith } from '../text/changes.mjs';
@@ -385,8 +384,8 @@ describe.for(['agents', 'conversations'])('two %s that edit one file', (kind) =>
     const reins = await proposing([edit('one')], { host: { files } });
     const { conversation } = kind === 'agents' ? reins : compose(reins.host);
     onTestFinished(() => conversation.close());
-    const { roots, features } = conversation.lead;
-    const other = kind === 'agents' ? new Agent(conversation, 'other', roots, features) : conversation.lead;
+    const { lead } = conversation;
+    const other = kind === 'agents' ? conversation.adopt({ id: 'other', roots: lead.roots, parent: lead }) : lead;
     reins.api.play([{ calls: [theirs] }, { say: 'Done.' }, { say: 'Done.' }]);
     other.post({ from: 'person', content: [{ type: 'text', text: 'Another task.' }] });
     const waiting = () =>

@@ -22,6 +22,8 @@ export function reviewCommands({
     command('reins.lens', (act: () => unknown) => act()),
     command('reins.acceptFile', decideFile(true)),
     command('reins.rejectFile', decideFile(false)),
+    command('reins.keepFile', decideFile(true)),
+    command('reins.undoFile', decideFile(false)),
     command('reins.acceptHunk', () => inline.decideAtCursor(true)),
     command('reins.rejectHunk', () => inline.decideAtCursor(false)),
     command('reins.nextChange', () => inline.move(true)),

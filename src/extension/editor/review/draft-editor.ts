@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { applyHunks } from '../../core/text/hunks';
 import type { Reviewable } from './reviewable';
-import { DRAFT_SCHEME, closeTabs, tabsWhere } from './tabs';
+import { DRAFT_SCHEME, closeTabs, tabsWhere, uriOfTab } from './tabs';
 
 const ORIGINAL = 'original';
 
@@ -48,8 +48,9 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
     const isOver = (uri: vscode.Uri) => uri.scheme === DRAFT_SCHEME && !keys.has(uri.query);
     // Closing an unsaved tab would ask a question.
     for (const document of vscode.workspace.textDocuments)
-      if (document.isDirty && isOver(document.uri)) await document.save();
-    await closeTabs(tabsWhere(isOver));
+      if (document.isDirty && isOver(document.uri) && this.at(document.uri)) await document.save();
+    // Typing that a reload brought back stays, since its chat may be in a tab that has not loaded yet.
+    await closeTabs(tabsWhere(isOver).filter((tab) => !tab.isDirty || this.at(uriOfTab(tab))));
     for (const key of this.#drafts.keys()) if (!keys.has(key)) this.#drafts.delete(key);
   }
 
@@ -91,7 +92,7 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     const draft = this.#drafts.get(uri.query);
-    if (!draft) return;
+    if (!draft) throw vscode.FileSystemError.Unavailable('This proposal is over, or its chat is not open.');
     const text = new TextDecoder().decode(content);
     draft.saving = true;
     try {

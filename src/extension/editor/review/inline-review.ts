@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import type { Attachment } from '../../../protocol/attachments';
+import { describeHunks } from '../../core/text/preview';
 import { type ReviewLayout, layOut } from '../../view/review-layout';
 import { Painter } from './painter';
 import type { Reviewable } from './reviewable';
@@ -38,6 +40,19 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
         if (document.uri.scheme === REVIEW_SCHEME) this.#paint();
       }),
     );
+  }
+
+  /** An undecided hunk as something to show the model, with the lines that it has in the file now. */
+  quote(uri: vscode.Uri, index: number): Attachment | undefined {
+    const shown = this.at(uri);
+    const hunk = shown?.review.hunks[index];
+    const place = shown?.layout.places.find((each) => each.index === index);
+    if (!shown || !hunk || !place) return undefined;
+    const lastBefore = (end: number) => shown.layout.lines.slice(0, end).findLast(({ number }) => number)?.number ?? 0;
+    const startLine = lastBefore(place.start) + 1;
+    const endLine = Math.max(startLine, lastBefore(place.end));
+    const text = describeHunks([{ ...hunk, at: startLine - 1 }]);
+    return { kind: 'selection', path: shown.review.path, startLine, endLine, text };
   }
 
   /** Decides the hunk at the cursor, and puts the cursor on the next one. */

@@ -24,7 +24,6 @@ export class Proposals implements vscode.Disposable {
   readonly #inline: InlineReview;
   /** In the order that they arrived. */
   readonly #followed = new Map<string, Followed>();
-  #only: Conversation | undefined;
   #tabWork: Promise<void> | undefined;
 
   constructor(inline: InlineReview) {
@@ -32,9 +31,7 @@ export class Proposals implements vscode.Disposable {
   }
 
   /** The first call closes the reviews that a reload left and that none of these conversations waits for. */
-  sync(shown: Conversation[] | Conversation | undefined): void {
-    const conversations = [shown ?? []].flat();
-    [this.#only] = conversations;
+  sync(conversations: Conversation[]): void {
     let changed = !this.#tabWork;
     const waiting = new Set<string>();
     for (const conversation of conversations) {
@@ -54,8 +51,7 @@ export class Proposals implements vscode.Disposable {
   }
 
   /** Every answer comes through here, so that what the person typed into a proposal is what they accept. */
-  async answer(...args: [Conversation, number, Answer] | [number, Answer]): Promise<void> {
-    const [conversation, id, answer] = args.length === 3 ? args : [this.#only as Conversation, ...args];
+  async answer(conversation: Conversation, id: number, answer: Answer): Promise<void> {
     const key = this.#keyOf(conversation, id);
     if (key === undefined) return conversation.approvals.answer(id, answer);
     await this.drafts.flush(key);
@@ -66,8 +62,7 @@ export class Proposals implements vscode.Disposable {
     await conversation.approvals.answer(latest, answer);
   }
 
-  async show(...args: [Conversation, number, { edit?: boolean }] | [number, { edit?: boolean }]): Promise<void> {
-    const [conversation, id, { edit }] = args.length === 3 ? args : [this.#only as Conversation, ...args];
+  async show(conversation: Conversation, id: number, { edit }: { edit?: boolean }): Promise<void> {
     const key = this.#keyOf(conversation, id);
     if (key) await (edit ? this.drafts.show(key) : this.#inline.show(key, { asked: true }));
   }
