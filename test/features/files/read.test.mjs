@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Agent } from '../../../src/extension/core/agent.ts';
 import { clearedCalls } from '../../../src/extension/core/transcript.ts';
 import { call } from '../../support/api-server.mjs';
 import { harness } from '../../support/harness.mjs';
@@ -94,7 +93,7 @@ test('sends a file whole to a model that no longer has it, or never had', async 
   const readAs = async (agent) => (await agent.tools.get('Read').plan({ file_path: 'a' }, agent).run()).content;
   await reins.call(read('a'));
   expect(await readAs(lead)).toMatch(/^Unchanged/);
-  expect(await readAs(new Agent(reins.conversation, 'other', lead.roots, lead.features))).toMatch(/^1→/);
+  expect(await readAs(reins.conversation.adopt({ id: 'other', roots: lead.roots, parent: lead }))).toMatch(/^1→/);
   lead.record({ type: 'facts' }, clearedCalls.with(1));
   expect(await readAs(lead)).toMatch(/^1→/);
 });

@@ -44,6 +44,7 @@ test('is read by cell, with outputs capped and errors kept', async () => {
 test.for([
   ['as Jupyter saves it', (text) => text],
   ['with a mark, CRLF and escapes', (text) => `\uFEFF${text.replaceAll('\n', '\r\n').replace('é', '\\u00e9')}`],
+  ['with the NaN that Python writes', (text) => text.replace('1.0', '[NaN, -Infinity, "NaN"]')],
   ['on one line', (text) => JSON.stringify(JSON.parse(text))],
 ])('a replacement changes the source and no other byte, %s', async ([, form]) => {
   const reins = await open(form(NOTEBOOK));

@@ -5,12 +5,14 @@ const BOM = '\uFEFF';
 const CONTROL = /(?!\s)\p{Cc}/u;
 const SAMPLE_LINES = 500;
 /** What people's editors save. Given its whole list, the detector takes Spanish for a DOS or Korean code page. */
-const IN_USE = `utf-8 utf-16 utf-16-le utf-16-be utf-32 iso-8859-2 koi8-r cp866 cp874 cp932 cp949 euc-jp gb18030 big5
-  windows-1250 windows-1251 windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257`.split(/\s+/);
+const IN_USE = `utf-8 utf-16 utf-16-le utf-16-be utf-32 cp932 cp949 euc-jp gb18030 big5
+  iso-8859-2 windows-1250 windows-1252 windows-1254 windows-1257`.split(/\s+/);
+/** These write whole words outside ASCII. The detector offers them for French too. */
+const OTHER_ALPHABETS = 'koi8-r cp866 cp874 windows-1251 windows-1253 windows-1255 windows-1256'.split(' ');
 
 /** Undefined for binary data. */
 export async function decode(bytes: Buffer): Promise<TextFile | undefined> {
-  if (isUtf8(bytes) && !bytes.includes(0)) return withoutBom(bytes.toString(), 'utf-8');
+  if (isUtf8(bytes) && hasFewZeros(bytes)) return withoutBom(bytes.toString(), 'utf-8');
   const [encoding, iconv] = await Promise.all([encodingOf(bytes), import('iconv-lite')]);
   if (!encoding) return undefined;
   const text = iconv.decode(bytes, encoding, { stripBOM: false });
@@ -21,17 +23,26 @@ export async function decode(bytes: Buffer): Promise<TextFile | undefined> {
   return faithful ? file : { ...file, lossy: `some of its bytes are not valid in its encoding, ${encoding}` };
 }
 
+/** Source code and logs do hold the odd NUL. */
+function hasFewZeros(bytes: Buffer): boolean {
+  let left = bytes.length / 100;
+  for (let at = bytes.indexOf(0); at >= 0 && left >= 0; at = bytes.indexOf(0, at + 1)) left--;
+  return left >= 0;
+}
+
 async function encodingOf(bytes: Buffer): Promise<string | undefined> {
   // In source code the few lines that tell are drowned by the rest, or lie past what the detector reads.
   const lines = bytes.includes(0) ? [] : bytes.toString('latin1').split('\n');
-  const sample = lines
+  const sample = [...new Set(lines)]
     .filter((line) => /[\x80-\xFF]/.test(line))
     .slice(0, SAMPLE_LINES)
     .join('\n');
   // A few lone accents are no evidence, and this is by far the commonest encoding to have them.
-  if (sample && !/[\x80-\xFF]{2}|([\x80-\xFF][^\x80-\xFF]+){8}/.test(sample)) return 'windows-1252';
+  // It has little use for the bytes that start a Japanese kana.
+  if (sample && !/[\x81-\x83]|[\x80-\xFF]{2}|([\x80-\xFF][^\x80-\xFF]+){8}/.test(sample)) return 'windows-1252';
+  const detectEncodings = /[\x80-\xFF]{3}/.test(sample) ? [...IN_USE, ...OTHER_ALPHABETS] : IN_USE;
   const { detect } = await import('jschardet');
-  const { encoding } = detect(sample ? `${sample}\n` : bytes, { detectEncodings: IN_USE });
+  const { encoding } = detect(sample ? `${sample}\n` : bytes, { detectEncodings });
   // The detector calls both byte orders "UTF-16", and iconv-lite would write that as little-endian.
   return encoding?.replace(/^UTF-(16|32)$/i, (name) => name + (bytes[0] === 0xff ? 'LE' : 'BE')).replace(/-SIG$/i, '');
 }

@@ -35,10 +35,18 @@ export const joined = (text?: string | string[]) => [text ?? ''].flat().join('')
 /** What an empty file stands for. The editor creates a new notebook as one. */
 export const BLANK = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n';
 
+/** Python writes NaN and Infinity into JSON. Each becomes a number of its own length, so that offsets hold. */
+function strict(json: string): string {
+  if (!/NaN|Infinity/.test(json)) return json;
+  return json.replaceAll(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|Infinity)/g, (token, bare) =>
+    bare ? '1'.repeat(token.length) : token,
+  );
+}
+
 function load(json: string): { cells: StoredCell[]; nbformat_minor?: number } {
   let cause = 'it has no list of cells, as format 4 has';
   try {
-    const notebook = JSON.parse(json) as ReturnType<typeof load> | null;
+    const notebook = JSON.parse(strict(json)) as ReturnType<typeof load> | null;
     if (Array.isArray(notebook?.cells) && notebook.cells.every((cell) => typeof cell?.cell_type === 'string'))
       return notebook;
   } catch (error) {
@@ -67,9 +75,9 @@ export function cellsOf(json: string): Cell[] {
 /** The notebook with these cells. Every byte outside a changed cell stays, and in it every byte outside its source. */
 export function withCells(json: string, cells: Cell[]): string {
   const notebook = load(json);
-  const list = findNodeAtLocation(parseTree(json) as Node, ['cells']) as Node;
+  const list = findNodeAtLocation(parseTree(strict(json)) as Node, ['cells']) as Node;
   const nodes = list.children ?? [];
-  const [, newline = '', indent = ''] = /^\s*\{(\r?\n)([ \t]*)/.exec(json) ?? [];
+  const [, newline = '', indent = ''] = /^\s*\{\s*?(\r\n?|\n)([ \t]*)"/.exec(json) ?? [];
   const format = (value: unknown, depth: number) =>
     JSON.stringify(value, null, indent).replaceAll('\n', newline + indent.repeat(depth));
   const textOf = ({ offset, length }: Node) => json.slice(offset, offset + length);
