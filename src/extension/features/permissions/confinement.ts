@@ -1,7 +1,7 @@
 import type { Confinement } from '../../core/policy';
 import { NOT_SECRET_FILES, PACKAGE_FOLDERS, SECRET_FILES } from '../../core/protected';
 import type { Setting } from './judge/situation';
-import { literal } from './rules/globs';
+import { literal, pathTest } from './rules/globs';
 import type { Rule } from './rules/rule';
 
 function globsOf(rules: Rule[], access: 'read' | 'write'): string[] {
@@ -14,14 +14,15 @@ export function confinementOf({ config, territory, lent }: Setting, bypass: bool
   const denials = restrictions.filter(({ verdict }) => verdict === 'deny');
   const anywhere = (names: string[]) =>
     territory.folders.flatMap((folder) => names.map((name) => `${literal(folder)}/**/${name}`));
+  const opened = [...sandbox.readable, ...lent.map(literal)];
   const secrets = bypass ? [] : anywhere(SECRET_FILES);
   return {
     ...sandbox,
     writable: [...folders, ...sandbox.writable],
     unwritable: [...sandbox.unwritable, ...globsOf(denials, 'write'), ...globsOf(denials, 'read')],
     unreadable: [...sandbox.unreadable, ...globsOf(restrictions, 'read'), ...secrets],
-    readable: [...sandbox.readable, ...lent.map(literal), ...anywhere([...NOT_SECRET_FILES, ...PACKAGE_FOLDERS])],
-    denied: globsOf(denials, 'read'),
+    readable: [...opened, ...anywhere([...NOT_SECRET_FILES, ...PACKAGE_FOLDERS])],
+    denied: [...globsOf(denials, 'read'), ...sandbox.unreadable.filter((glob) => !opened.some(pathTest([glob])))],
     deniedHosts: [
       ...sandbox.deniedHosts,
       ...denials.flatMap(({ target }) => (target.kind === 'domain' ? target.pattern : [])),

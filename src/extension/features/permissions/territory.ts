@@ -27,6 +27,20 @@ function homeGlobs(userHome: string, names: string[]): string[] {
   return [...new Set([...paths, ...paths.map(destination)])].map(literal);
 }
 
+const OBEYED = [
+  ...PROTECTED_NAMES,
+  ...['.claude', '.reins', '.vscode'].flatMap((folder) => [`${folder}/settings.json`, `${folder}/settings.local.json`]),
+  '.git',
+  '.git/config',
+  '.git/hooks',
+];
+
+/** Whether one of a folder's protected files is a link that leads to `path`, or above it. */
+function isLinkedTo(folder: string, path: string): boolean {
+  const links = OBEYED.map((name) => join(folder, name)).filter((named) => destination(named) !== named);
+  return links.some((link) => isInside(path, destination(link)));
+}
+
 export class Territory {
   /** The workspace and the additional directories, deepest first. */
   readonly folders: string[];
@@ -63,6 +77,7 @@ export class Territory {
   isProtected(path: string): boolean {
     this.#startup ??= pathTest(homeGlobs(this.#homes.userHome, STARTUP_FILES));
     if (this.#isStored(path) || this.#startup(path)) return true;
+    if (this.folders.some((folder) => isLinkedTo(folder, path))) return true;
     // A checkout may itself lie in such a folder, as in `.claude/worktrees/x`.
     const folder = this.folderOf(path);
     const start = folder && !hasProtectedName(folder.slice(folder.lastIndexOf(sep) + 1)) ? folder : undefined;

@@ -67,6 +67,8 @@ export function judgeCommand(effect: Exec, situation: Situation): Finding {
 }
 
 function restrictionsOn(line: Line, command: string, { config }: Situation): Finding[] {
+  const onAll = config.restrictions.find(({ target, tool }) => target.kind === 'tool' && tool === 'bash');
+  if (onAll?.verdict === 'deny') return [byRule(onAll)];
   const rules = config.restrictions.filter(({ target }) => target.kind === 'command');
   const [anyRule] = rules;
   if (!anyRule) return [];
@@ -107,9 +109,10 @@ export function isExcluded(line: Line, { config }: Pick<Situation, 'config'>): b
   return !line.unclear && parts.some(isListed) && parts.every((part) => isListed(part) || looksOf(part));
 }
 
-function needsToRun(line: Line, { command, sandboxed }: Exec, situation: Situation): Finding[] {
+function needsToRun(line: Line, { command, shell, sandboxed }: Exec, situation: Situation): Finding[] {
   const { config, mode, blanket } = situation;
-  const whole = blanket ?? exactRule(config.allowances, command);
+  const isOneCommand = shell === 'powershell' && /^[\w ./:=\\-]+$/.test(command);
+  const whole = blanket ?? exactRule(config.allowances, command) ?? ruleForText(config.allowances, isOneCommand ? [command] : []);
   if (whole) return [byRule(whole)];
   const needs = needsOfParts(line, situation);
   if (!sandboxed || !needs.some(({ verdict }) => verdict === 'ask')) return needs;

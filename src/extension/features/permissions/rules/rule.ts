@@ -60,6 +60,7 @@ export function parseRule(text: string, verdict: Verdict, source: string, bases:
 function targetOf(tool: string, specifier: string, restricts: boolean, bases: Bases): Target | string {
   const isPath = /^(read|grep|glob|edit|write|multiedit|notebookedit)$/.test(tool);
   if (!specifier || (specifier === '*' && !isPath)) return { kind: 'tool' };
+  if (tool === 'powershell' && process.platform !== 'win32') return { kind: 'nothing' };
   if (tool === 'bash' || tool === 'powershell') return { kind: 'command', pattern: specifier.replace(/\s*:\*$/, ' *') };
   if (isPath) {
     if (!restricts && !/^(read|edit)$/.test(tool)) return 'Only Read(…) and Edit(…) allow a path.';
