@@ -100,9 +100,16 @@ export const NOT_SECRET_FILES = [
 /** Folders of other people's packages, whose test keys are public. */
 export const PACKAGE_FOLDERS = ['node_modules', 'site-packages'];
 
+/** Last words of a name that make it a setting about a secret, as in `TOKEN_TTL`. */
+const ABOUT_A_SECRET =
+  'ALG ALGORITHM AUDIENCE BACKEND DIR DOMAIN EMAIL ENABLED ENDPOINT EXPIRES EXPIRY FILE HEADER HOST IN ISSUER LENGTH LIMIT METHOD MODE NAME PATH PORT PREFIX PROVIDER REGION ROUNDS SCOPE SIZE SOCK STORE TTL TYPE URI URL USER USERNAME';
+
 /** The name of a variable that holds a secret. */
-export const SECRET_NAME =
-  /^(?!.*(PUBLIC|PUBLISHABLE|_(PATH|FILE|DIR|SOCK|URL|URI|HOST|NAME|TYPE|HEADER)$)).*(SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)(_|$)|(^|_)(PASS|SALT|AUTH)(_|$)|_PWD$)/i;
+export const SECRET_NAME = new RegExp(
+  `^(?!.*(PUBLIC|PUBLISHABLE|_(${ABOUT_A_SECRET.replaceAll(' ', '|')})$))` +
+    '.*(SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)(_|$)|(^|_)(PASS|SALT|AUTH)(_|$)|_PWD$)',
+  'i',
+);
 
 let isSecretName: ((name: string) => boolean) | undefined;
 

@@ -115,8 +115,16 @@ describe('allow rules', () => {
   });
 
   test.each([
-    ['make test', ['make test', "make 'test'", 'timeout 9 make test', 'CI=1 make test'], ['make test x', 'X=1 make test']],
-    ['make *', ['make', 'make a b', 'nice nohup make a', 'ls | xargs make'], ['makefoo', 'make > out', 'make; id -x > y']],
+    [
+      'make test',
+      ['make test', "make 'test'", 'timeout 9 make test', 'CI=1 make test'],
+      ['make test x', 'X=1 make test'],
+    ],
+    [
+      'make *',
+      ['make', 'make a b', 'nice nohup make a', 'ls | xargs make'],
+      ['makefoo', 'make > out', 'make; id -x > y'],
+    ],
     ['make:*', ['make', 'make a'], ['makefoo', 'make $(rm x)', 'sudo make', './make']],
     ['make*', ['makefoo', 'make a'], ['cmake']],
     ['git * main', ['git merge main', 'git push origin main'], ['git merge dev']],
@@ -138,15 +146,22 @@ describe('allow rules', () => {
   test('PowerShell is never taken for Bash', async () => {
     const reins = await gate({ allow: ['Bash(npm test *)'], deny: ['Bash(Remove-Item *)'] });
     const verdict = (command) => reins.command(command, { shell: 'powershell', sandboxed: false }).verdict;
-    expect(['ls', 'npm test; calc', 'npm test (calc)', 'ls; Remove-Item x'].map(verdict)).toEqual(['ask', 'ask', 'ask', 'deny']);
+    expect(['ls', 'npm test; calc', 'npm test (calc)', 'ls; Remove-Item x'].map(verdict)).toEqual([
+      'ask',
+      'ask',
+      'ask',
+      'deny',
+    ]);
     expect(verdict('npm test --watch')).toBe('allow');
   });
 });
 
 describe('deny and ask rules', () => {
-  test.each(['default', 'acceptEdits', 'bypassPermissions'])('find the command wherever it stands, in %s', async (mode) => {
-    const reins = await gate({ mode, allow: ['Bash'], deny: ['Bash(rm *)', 'Bash(git push:*)'] });
-    const hidden = lines`
+  test.each(['default', 'acceptEdits', 'bypassPermissions'])(
+    'find the command wherever it stands, in %s',
+    async (mode) => {
+      const reins = await gate({ mode, allow: ['Bash'], deny: ['Bash(rm *)', 'Bash(git push:*)'] });
+      const hidden = lines`
       ls && rm x
       echo $(rm x)
       (cd src; rm x)
@@ -164,10 +179,11 @@ describe('deny and ask rules', () => {
       f() { rm x; }; f
       git -C . push origin
       git {push,origin}`;
-    expect(reins.other('deny', hidden)).toEqual([]);
-    expect(reins.other('ask', ['$R x', 'git $VERB', 'bash -c "$X"'])).toEqual([]);
-    expect(reins.other('allow', ['echo rm x', 'rmdir x', 'git commit -m "$X"'])).toEqual([]);
-  });
+      expect(reins.other('deny', hidden)).toEqual([]);
+      expect(reins.other('ask', ['$R x', 'git $VERB', 'bash -c "$X"'])).toEqual([]);
+      expect(reins.other('allow', ['echo rm x', 'rmdir x', 'git commit -m "$X"'])).toEqual([]);
+    },
+  );
 
   test('deny beats ask beats allow, whatever the file', async () => {
     const reins = await gate({
@@ -241,14 +257,19 @@ describe('leaving the sandbox', () => {
     const { policy } = reins.session.safety;
     const commands = ['bazel build | tail', 'bazel build && make', 'make'];
     expect(commands.map((command) => policy.excluded(command))).toEqual([true, false, false]);
-    expect(['bazel build x', 'bazel run x'].map((each) => reins.command(each, OUTSIDE).verdict)).toEqual(['allow', 'ask']);
+    expect(['bazel build x', 'bazel run x'].map((each) => reins.command(each, OUTSIDE).verdict)).toEqual([
+      'allow',
+      'ask',
+    ]);
   });
 });
 
 test('the shell is told what a line destroys, and whether it can run beside others', async () => {
   const reins = await gate({ files });
   const reading = (command) => reins.session.safety.policy.read(command, reins.root);
-  expect(reading('cd src && rm *.js > ../log').destroys).toEqual(['src/a.js', 'src/b.js', 'log'].map((name) => reins.path(name)));
+  expect(reading('cd src && rm *.js > ../log').destroys).toEqual(
+    ['src/a.js', 'src/b.js', 'log'].map((name) => reins.path(name)),
+  );
   expect(reading('timeout 5 git status')).toEqual({ commands: [['git', 'status']], readOnly: true, destroys: [] });
   expect(['cd src', 'sleep 1 &', 'touch x'].map((each) => reading(each).readOnly)).toEqual([false, false, false]);
 });

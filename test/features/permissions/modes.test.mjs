@@ -100,7 +100,9 @@ describe('a grant', () => {
   async function accept(reins, toolCall, wanted) {
     reins.start([{ calls: [toolCall] }, DONE]);
     const [{ decision }] = await reins.proposals();
-    const { grant } = decision.offers.find((offer) => Object.entries(wanted).every(([key, it]) => offer.grant[key] === it));
+    const { grant } = decision.offers.find((offer) =>
+      Object.entries(wanted).every(([key, it]) => offer.grant[key] === it),
+    );
     await reins.answer({ kind: 'accept', grant });
     await reins.finish();
   }

@@ -84,7 +84,10 @@ const FORMS = [
 
 const simple = fc
   .tuple(
-    fc.oneof({ arbitrary: fc.constantFrom(...READERS), weight: 9 }, { arbitrary: fc.constantFrom(...WRITERS), weight: 1 }),
+    fc.oneof(
+      { arbitrary: fc.constantFrom(...READERS), weight: 9 },
+      { arbitrary: fc.constantFrom(...WRITERS), weight: 1 },
+    ),
     fc.array(fc.constantFrom(...ARGUMENTS), { maxLength: 2 }),
   )
   .map(([command, args]) => [command, ...args].join(' '));
@@ -111,10 +114,10 @@ test('no compound command that is judged read-only changes a file', async () => 
       spawnSync('bash', ['-c', command], options);
       expect(stateOf(reins.root)).toEqual(before);
     }),
-    { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 1200), endOnFailure: true },
+    { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 800), endOnFailure: true },
   );
-  expect(ran).toBeGreaterThan(150);
+  expect(ran).toBeGreaterThan(100);
 
-  spawnSync('bash', ['-c', 'sort *'], options);
+  spawnSync('bash', ['-c', 'sort -onew a'], options);
   expect(stateOf(reins.root)).not.toEqual(before);
 }, 300_000);

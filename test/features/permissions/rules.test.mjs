@@ -6,6 +6,14 @@ import { bash, gate, write } from './support.mjs';
 
 const verdicts = (judging, paths) => paths.map((path) => judging(path).verdict);
 
+const childOf = ({ conversation, root }, identity) =>
+  new Agent(conversation, conversation.lead.features, {
+    id: 'child',
+    roots: [root],
+    parent: conversation.lead,
+    ...identity,
+  });
+
 describe('path rules', () => {
   test.each([
     ['notes.txt', ['notes.txt', 'a/b/notes.txt'], ['notes.txt.bak']],
@@ -76,8 +84,16 @@ test('no rule or mode short of bypassPermissions approves a protected file', asy
   fs.symlinkSync('conf/agent', reins.path('.reins'));
   const guarded = ['.git/config', 'a/.git/hooks/x', '.CLAUDE/settings.json', '.vscode/tasks.json', '.mcp.json'];
   guarded.push('a.code-workspace', 'conf/agent/settings.json', '../home/.bashrc', '../home/.reins/settings.json');
-  for (const path of guarded) expect(reins.writing(path), path).toMatchObject({ verdict: 'ask', warnings: [expect.stringContaining("is protected")] });
-  expect(verdicts(reins.writing, ['.gitignore', '.github/workflows/ci.yml', 'conf/a'])).toEqual(['allow', 'allow', 'allow']);
+  for (const path of guarded)
+    expect(reins.writing(path), path).toMatchObject({
+      verdict: 'ask',
+      warnings: [expect.stringContaining('is protected')],
+    });
+  expect(verdicts(reins.writing, ['.gitignore', '.github/workflows/ci.yml', 'conf/a'])).toEqual([
+    'allow',
+    'allow',
+    'allow',
+  ]);
   expect(reins.other('ask', ['rm -rf .git', 'rm -rf .', 'cp a .vscode/tasks.json'])).toEqual([]);
 });
 
@@ -93,7 +109,10 @@ describe('other tools', () => {
     expect(verdicts((name) => external(reins, name), names).join(' ')).toBe('allow allow allow allow ask ask deny');
     expect(external(reins, 'mcp__c__two').offers[0].grant.values).toEqual(['mcp__c__two']);
     reins.conversation.choose({ mode: 'plan' });
-    expect([false, true].map((readOnly) => external(reins, 'mcp__a__x', { readOnly }).verdict)).toEqual(['deny', 'allow']);
+    expect([false, true].map((readOnly) => external(reins, 'mcp__a__x', { readOnly }).verdict)).toEqual([
+      'deny',
+      'allow',
+    ]);
   });
 
   test('pages are judged by their host', async () => {
@@ -112,7 +131,13 @@ describe('other tools', () => {
   });
 
   test('agents, skills and parameters can be denied', async () => {
-    const deny = ['Task(Explore)', 'Skill(deploy *)', 'Agent(model:opus)', 'Bash(run_in_background:true)', 'Bash(timeout:*)'];
+    const deny = [
+      'Task(Explore)',
+      'Skill(deploy *)',
+      'Agent(model:opus)',
+      'Bash(run_in_background:true)',
+      'Bash(timeout:*)',
+    ];
     const reins = await gate({ deny });
     const calls = [
       ['Agent', { subagent_type: 'explore' }],
@@ -132,16 +157,17 @@ test('a denied tool is left out of the prompt, and denied to every agent', async
   const [result] = await reins.call(bash('touch marker'));
   expect(reins.api.requests[0].tools.map(({ name }) => name)).not.toContain('Bash');
   expect([result.isError, reins.text('marker')]).toEqual([true, null]);
-  const { conversation } = reins;
-  const child = new Agent(conversation, 'child', [reins.root], conversation.lead.features);
-  expect(judge({ call: { id: 'x', ...bash('ls') }, effects: [] }, child)).toMatchObject({ verdict: 'deny', by: 'rule' });
+  const child = childOf(reins);
+  expect(judge({ call: { id: 'x', ...bash('ls') }, effects: [] }, child)).toMatchObject({
+    verdict: 'deny',
+    by: 'rule',
+  });
 });
 
 test("an agent in another checkout has that as its workspace, under the project's rules", async () => {
   const reins = await gate({ mode: 'acceptEdits', project: { permissions: { deny: ['Edit(/generated/**)'] } } });
-  const { conversation } = reins;
   for (const root of [reins.path('.reins/worktrees/a'), `${reins.home}/.reins/worktrees/a`]) {
-    const child = new Agent(conversation, 'child', [root], conversation.lead.features);
+    const child = childOf(reins, { roots: [root] });
     const writing = (path) => judge({ call: { id: 'x', ...write(path) }, effects: [{ kind: 'write', path }] }, child);
     const paths = [`${root}/a`, `${root}/generated/a`, `${root}/.git`, reins.path('a')];
     expect(verdicts(writing, paths)).toEqual(['allow', 'deny', 'ask', 'ask']);
@@ -165,4 +191,29 @@ test('another feature can lend rules and folders, and test a call against a rule
   const matches = (rule) => safety.matches(rule, action, reins.conversation.lead);
   expect(['Bash(git push *)', 'Bash', 'Bash(rm *)', 'Edit'].map(matches)).toEqual([true, true, false, false]);
   expect(() => matches('what is this?')).toThrow('matches nothing');
+});
+
+test('a child in acceptEdits runs nothing that its parent in auto would have judged', async () => {
+  const reins = await gate({ mode: 'auto' });
+  const effect = { kind: 'exec', command: 'make', cwd: reins.root, shell: 'bash', sandboxed: true };
+  const child = childOf(reins, { role: { mode: 'acceptEdits' } });
+  expect(judge({ call: { id: 'x', ...bash('make') }, effects: [effect] }, child).verdict).toBe('ask');
+});
+
+test('rules for Bash hold for any tool that runs a command, and bare file rules for none', async () => {
+  const run = (reins) =>
+    reins.ask('run_tests', {}, { kind: 'exec', command: 'make a > log', cwd: reins.root, shell: 'bash' });
+  const rules = [
+    { allow: ['Bash'], deny: ['Read', 'Edit'] },
+    { allow: ['run_tests'] },
+    { allow: ['run_tests'], deny: ['Bash'] },
+  ];
+  const gates = await Promise.all(rules.map((each) => gate({ files: { a: '' }, ...each })));
+  expect(verdicts(run, gates)).toEqual(['allow', 'allow', 'deny']);
+});
+
+test.each(['mcp__s', 'mcp__s__*', 'mcp__*'])('denying %s hides the whole server', async (rule) => {
+  const { lead } = (await gate({ deny: [rule, 'mcp__t__one'] })).conversation;
+  expect(['mcp__s__*', 'mcp__s__a', 'Read'].map((tool) => lead.offers(tool))).toEqual([false, false, true]);
+  expect(lead.offers('mcp__t__*')).toBe(rule !== 'mcp__*');
 });

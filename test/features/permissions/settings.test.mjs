@@ -49,7 +49,9 @@ describe('a settings file', () => {
   });
 
   test('with a rule that lacks its bracket still denies', async () => {
-    const reins = await gate({ project: { permissions: { deny: ['Bash(make *'], allow: ['Bash(cmake *', 'Bash()'] } } });
+    const reins = await gate({
+      project: { permissions: { deny: ['Bash(make *'], allow: ['Bash(cmake *', 'Bash()'] } },
+    });
     expect([reins.command('make a').verdict, reins.command('cmake a').verdict]).toEqual(['deny', 'ask']);
     expect(reins.session.safety.report().rules.every(({ warning }) => warning)).toBe(true);
   });
@@ -88,7 +90,10 @@ describe('a folder that is not trusted', () => {
       unwritable: expect.arrayContaining([reins.path('fixed')]),
       readable: expect.not.arrayContaining([reins.path('.env')]),
     });
-    expect(safety.report().rules.at(-1)).toMatchObject({ rule: 'Bash', warning: expect.stringContaining('not trusted') });
+    expect(safety.report().rules.at(-1)).toMatchObject({
+      rule: 'Bash',
+      warning: expect.stringContaining('not trusted'),
+    });
 
     reins.host.trusted = () => true;
     expect(reins.command('make').verdict).toBe('allow');
@@ -108,7 +113,10 @@ describe('a folder that is not trusted', () => {
     git(reins, 'config', 'core.hooksPath', '.husky/_');
     expect(reins.command('git status').verdict).toBe('allow');
     git(reins, 'config', key, value);
-    expect(reins.command('git status')).toMatchObject({ verdict: 'ask', warnings: [expect.stringContaining('git config')] });
+    expect(reins.command('git status')).toMatchObject({
+      verdict: 'ask',
+      warnings: [expect.stringContaining('git config')],
+    });
     reins.host.trusted = () => true;
     expect(reins.command('git status').verdict).toBe('allow');
   });
@@ -137,7 +145,11 @@ test('a project cannot choose bypassPermissions, and an administrator can forbid
 });
 
 test("an administrator's sandbox settings and allow rules can be the only ones", async () => {
-  const managed = { allowManagedPermissionRulesOnly: true, permissions: { allow: ['Bash(make)'] }, sandbox: { enabled: true } };
+  const managed = {
+    allowManagedPermissionRulesOnly: true,
+    permissions: { allow: ['Bash(make)'] },
+    sandbox: { enabled: true },
+  };
   const reins = await gate({ managed, allow: ['Bash'], user: { sandbox: { enabled: false } } });
   expect([reins.command('make').verdict, reins.command('cmake').verdict]).toEqual(['allow', 'ask']);
   expect(reins.confinement().enabled).toBe(true);

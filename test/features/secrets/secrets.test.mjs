@@ -18,11 +18,16 @@ function everywhere(reins) {
 
 describe('a secret file', () => {
   test('asks with a warning, even where reading is allowed, and a template does not', async () => {
-    const reins = await gate({ files, mode: 'acceptEdits', allow: ['Read', 'Read(**)', 'Read(./api/**)', 'Read(~/**)'] });
+    const reins = await gate({
+      files,
+      mode: 'acceptEdits',
+      allow: ['Read', 'Read(**)', 'Read(./api/**)', 'Read(~/**)'],
+    });
     fs.symlinkSync('.env', reins.path('innocent'));
     const secret = ['.env', 'api/.env.production', '.ENV', 'innocent', 'tls/server.key', 'id_ed25519', 'prod.env'];
     secret.push('../home/.aws/credentials', '../home/.npmrc', '../home/.reins/projects/a/b.jsonl');
-    for (const path of secret) expect(reins.reading(path), path).toMatchObject({ verdict: 'ask', warnings: [expect.any(String)] });
+    for (const path of secret)
+      expect(reins.reading(path), path).toMatchObject({ verdict: 'ask', warnings: [expect.any(String)] });
     const open = ['.env.example', '.env.local.sample', 'src/env.js', 'id_ed25519.pub', 'node_modules/a/test.key'];
     open.push('.env/lib/a.py', join(reins.conversation.store.outputs, 'a.txt'));
     expect(open.filter((path) => reins.reading(path).verdict !== 'allow')).toEqual([]);
@@ -49,7 +54,9 @@ describe('a secret file', () => {
       bash -c 'cat .env'
       echo A=1 > .env`;
     expect(reins.other('ask', naming)).toEqual([]);
-    expect(reins.other('allow', ['ls -la .env', 'echo .env >> .gitignore', 'cat .env.example', 'grep -r A .'])).toEqual([]);
+    expect(reins.other('allow', ['ls -la .env', 'echo .env >> .gitignore', 'cat .env.example', 'grep -r A .'])).toEqual(
+      [],
+    );
     expect(reins.other('ask', ['grep -r A .', 'rg --hidden A'], { sandboxed: false })).toEqual([]);
     expect(reins.other('allow', ['rg A'], { sandboxed: false })).toEqual([]);
   });
@@ -77,8 +84,18 @@ describe('a secret file', () => {
   test('that a rule denies cannot be shared as a selection', async () => {
     const reins = await gate({ files, deny: ['Read(.env)'] });
     const selection = { kind: 'selection', path: reins.path('.env'), startLine: 3, endLine: 3, text: SECRET };
-    await expect(async () => reins.conversation.send('What time is it?', [selection])).rejects.toThrow('Read(.env)');
+    await expect(reins.session.composer.submit({ text: 'What time is it?', attachments: [selection] })).rejects.toThrow(
+      'Read(.env)',
+    );
     expect(reins.api.requests).toEqual([]);
+  });
+
+  test.each(['default', 'bypassPermissions'])('is not mentioned or found without approval in %s', async (mode) => {
+    const reins = await gate({ files, mode, attended: false });
+    const attachments = [{ kind: 'file', path: reins.path('.env') }];
+    await expect(reins.session.composer.submit({ text: 'Look.', attachments })).rejects.toThrow('.env');
+    await reins.call(call('Grep', { pattern: 'PORT', output_mode: 'content' }));
+    expect(reins.api.results()[0].text).toBe('No matches.');
   });
 
   test.each([read('.env'), bash('cat .env')])('is shown masked after one approval of $name', async (toolCall) => {
@@ -128,7 +145,8 @@ describe('masking', () => {
       TOKEN_EXPIRES_IN=3600000
       KEY_ALGORITHM=RS256`.join('\n');
     const mask = await masker({ ...files, '.env': `${ordinary}\nADMIN_PASSWORD=banana\n` });
-    const code = 'postgres://postgres:postgres@db redis://:${PASS}@db AKIAIOSFODNN7EXAMPLE task-runner-for-the-whole-project';
+    const code =
+      'postgres://postgres:postgres@db redis://:${PASS}@db AKIAIOSFODNN7EXAMPLE task-runner-for-the-whole-project';
     expect(mask(`${ordinary}\n${code}`)).toBe(`${ordinary}\n${code}`);
     expect(mask('banana ADMIN_PASSWORD=banana')).toBe('banana ADMIN_PASSWORD=[secret hidden: ADMIN_PASSWORD]');
   });
@@ -136,7 +154,9 @@ describe('masking', () => {
   test('hides well-known shapes, keeps lines, and changes nothing the second time', async () => {
     const mask = await masker(files);
     const body = 'aB3dE5gH7j'.repeat(4);
-    const tokens = ['sk-ant-api03-', 'ghp_', 'github_pat_', 'glpat-', 'npm_', 'xoxb-', 'sk_live_', 'AIza'].map((lead) => lead + body);
+    const tokens = ['sk-ant-api03-', 'ghp_', 'github_pat_', 'glpat-', 'npm_', 'xoxb-', 'sk_live_', 'AIza'].map(
+      (lead) => lead + body,
+    );
     const key = ['-----BEGIN RSA PRIVATE KEY-----', body + body, 'aB3dE5==', '-----END RSA PRIVATE KEY-----'];
     const others = [`AKIA${'A1'.repeat(8)}`, `eyJ${body}.eyJ${body}.${body}`, 'https://me:aB3dE5@a.test', SECRET];
     const text = [...tokens, ...others, ...key, key.join('\r\n'), key.join('\\n')].join('\n');
@@ -172,7 +192,8 @@ describe('a mask', () => {
     const reins = await gate({ files: { ...files, config }, mode: 'bypassPermissions' });
     await reins.call(read('config'));
     const results = await reins.call(write('config', MASKED), write('new', MASKED), bash(`echo '${MASKED}' > config`));
-    for (const { isError, text } of results) expect([isError, text]).toEqual([true, expect.stringContaining('stands for a secret')]);
+    for (const { isError, text } of results)
+      expect([isError, text]).toEqual([true, expect.stringContaining('stands for a secret')]);
     expect([reins.text('config'), reins.text('new')]).toEqual([config, null]);
   });
 

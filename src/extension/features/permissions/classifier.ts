@@ -30,7 +30,7 @@ function messagesOf(agent: Agent): string[] {
 
 /** Gives back `asked`, with the cause added, whenever the answer is not a clear yes or no. */
 export async function classify(
-  { call }: Action,
+  { call, effects }: Action,
   asked: Decision,
   agent: Agent,
   signal: AbortSignal,
@@ -42,6 +42,7 @@ export async function classify(
     messages: messagesOf(agent),
     workspace: agent.roots,
     call: { tool: call.name, input },
+    effects,
     noted: [asked.reason, ...(asked.warnings ?? [])].filter(Boolean),
   };
   try {

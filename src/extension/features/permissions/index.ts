@@ -78,24 +78,27 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
     return setting;
   }
 
-  function situationOf(agent: Agent, call: Situation['call'], inBulk = false): Situation {
-    const setting = settingOfAgent(agent, inBulk);
+  function situationOf(agent: Agent, call: Situation['call']): Situation {
+    const setting = settingOfAgent(agent, !call.id);
     const blanket = setting.config.allowances.find((rule) => coversCall(rule, call));
     return { ...setting, mode: modeOf(agent, setting), call, blanket, gitRunsPrograms, sawSecret };
   }
 
-  function modeOf(agent: Agent, { config } = settingOfAgent(agent)): Mode {
+  function modeOf(agent: Agent, setting = settingOfAgent(agent)): Mode {
     const { mode } = agent.choices;
-    return config.modes.includes(mode) ? mode : 'default';
+    const above = agent.parent && modeOf(agent.parent, setting);
+    // A child must not run commands unasked that its parent would put to the person or the classifier.
+    if ((above === 'auto' || above === 'default') && (mode === 'acceptEdits' || mode === 'auto')) return above;
+    return setting.config.modes.includes(mode) ? mode : 'default';
   }
 
   function examine({ call, effects }: Action, agent: Agent): Finding | undefined {
-    return judgeCall(effects, situationOf(agent, call, !call.id));
+    return judgeCall(effects, situationOf(agent, call));
   }
 
   const feature: Feature = {
-    hides: (tool) =>
-      settingOfAgent(undefined, true).config.restrictions.some(
+    hides: (tool, agent) =>
+      settingOfAgent(agent, true).config.restrictions.some(
         (rule) => rule.verdict === 'deny' && rule.target.kind === 'tool' && namesTool(rule, tool),
       ),
     beforeStep(agent) {
@@ -132,7 +135,7 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
     feature,
     policy: commandPolicy(
       () => settingOfAgent(),
-      (agent) => situationOf(agent, { name: 'Bash', input: {} }, true),
+      (agent) => situationOf(agent, { id: '', name: 'Bash', input: {} }),
     ),
     lend: (lender) => void lenders.push(lender),
     matches: (rule, { call, effects }, agent) => meetsRule(rule, effects, situationOf(agent, call)),

@@ -14,11 +14,8 @@ const ASSIGNMENT =
 
 /** Unlikely to turn up in code or prose by chance, so that it can be hidden everywhere. */
 function isDistinct(value: string): boolean {
-  return (
-    value.length >= 12 ||
-    (value.length >= 6 && /\d/.test(value) && /\D/.test(value)) ||
-    /^(?=.{8}).*[^a-zA-Z]/.test(value)
-  );
+  if (!/[a-z]/i.test(value)) return value.length >= 12;
+  return value.length >= (/\d/.test(value) ? 6 : /[^a-z]/i.test(value) ? 8 : 12);
 }
 
 function hidden(value: string, label: string): Replacement[] {

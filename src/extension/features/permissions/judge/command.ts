@@ -17,7 +17,7 @@ import {
   restrictionFor,
   ruleForText,
 } from '../rules/commands';
-import { byRule } from '../rules/rule';
+import { type Rule, byRule } from '../rules/rule';
 import { objectionsToFiles } from './command-paths';
 import { entitlementTo } from './paths';
 import { type Finding, PLANNING, type Situation, allowed, asking, together } from './situation';
@@ -33,11 +33,24 @@ const SANDBOXED: Offer = {
 
 const quoted = (source: string) => `\`${clip(source.trim(), 120)}\``;
 
+/** `Bash` covers any tool that runs a command, and a bare `Read` or `Edit` stands for the file tools only. */
+export function forCommands(situation: Situation): Situation {
+  const { config, blanket } = situation;
+  const restrictions = config.restrictions.filter(({ target, tool }) => target.kind !== 'tool' || tool === 'bash');
+  return { ...situation, config: { ...config, restrictions }, blanket: blanket ?? config.allowances.find(isBare) };
+}
+
+/** No parser is needed to see that this is one command with plain arguments. */
+const isOneCommand = (command: string) => /^[\w ./:=\\-]+$/.test(command);
+
+const isBare = ({ target, tool }: Rule) => target.kind === 'tool' && tool === 'bash';
+
 export function judgeCommand(effect: Exec, situation: Situation): Finding {
   const { command, cwd, shell, sandboxed, leaves } = effect;
   const { config, mode, userHome } = situation;
   const line = shell === 'bash' ? readLine(command, cwd, userHome) : unclearLine('it is written for PowerShell');
   const objections = [
+    ...config.restrictions.filter(isBare).map((rule) => byRule(rule)),
     ...restrictionsOn(line, command, situation),
     ...objectionsToFiles(line, sandboxed, situation),
     ...line.parts.flatMap((part) => repositoryObjection(part, situation) ?? []),
@@ -67,8 +80,6 @@ export function judgeCommand(effect: Exec, situation: Situation): Finding {
 }
 
 function restrictionsOn(line: Line, command: string, { config }: Situation): Finding[] {
-  const onAll = config.restrictions.find(({ target, tool }) => target.kind === 'tool' && tool === 'bash');
-  if (onAll?.verdict === 'deny') return [byRule(onAll)];
   const rules = config.restrictions.filter(({ target }) => target.kind === 'command');
   const [anyRule] = rules;
   if (!anyRule) return [];
@@ -85,7 +96,7 @@ function restrictionsOn(line: Line, command: string, { config }: Situation): Fin
     [command, ...pieces].map((text) => text.trim()),
   );
   if (whole && !found.some(({ verdict }) => verdict === whole.verdict)) found.push(byRule(whole));
-  if (line.unclear && !exactRule(config.allowances, command)) {
+  if (line.unclear && !isOneCommand(command) && !exactRule(config.allowances, command)) {
     found.push(asking(`It cannot be checked against rules such as ${anyRule.text}.`, { by: 'rule' }));
   }
   return found;
@@ -111,8 +122,10 @@ export function isExcluded(line: Line, { config }: Pick<Situation, 'config'>): b
 
 function needsToRun(line: Line, { command, shell, sandboxed }: Exec, situation: Situation): Finding[] {
   const { config, mode, blanket } = situation;
-  const isOneCommand = shell === 'powershell' && /^[\w ./:=\\-]+$/.test(command);
-  const whole = blanket ?? exactRule(config.allowances, command) ?? ruleForText(config.allowances, isOneCommand ? [command] : []);
+  const whole =
+    blanket ??
+    exactRule(config.allowances, command) ??
+    ruleForText(config.allowances, shell === 'powershell' && isOneCommand(command) ? [command] : []);
   if (whole) return [byRule(whole)];
   const needs = needsOfParts(line, situation);
   if (!sandboxed || !needs.some(({ verdict }) => verdict === 'ask')) return needs;

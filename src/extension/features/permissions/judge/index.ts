@@ -1,7 +1,7 @@
 import type { Effect } from '../../../core/tool';
 import { offersOf } from '../grants';
 import { byRule, coversCall, namesTool, parseRule } from '../rules/rule';
-import { judgeCommand } from './command';
+import { forCommands, judgeCommand } from './command';
 import { judgeFetch, judgeWidening } from './network';
 import { judgePath } from './paths';
 import { type Finding, PLANNING, type Situation, allowed, asking, together } from './situation';
@@ -17,6 +17,8 @@ export function judgeCall(effects: Effect[], situation: Situation): Finding | un
   }
   const finding = together(findings);
   if (mode !== 'bypassPermissions' || finding?.verdict !== 'ask' || finding.by === 'rule') return finding;
+  // What no call asked for, such as the open file or a search hit, leaves secrets out in every mode.
+  if (!call.id && finding.warnings) return finding;
   return allowed('The mode bypassPermissions allows it.', 'mode');
 }
 
@@ -26,7 +28,7 @@ function judgeEffect(effect: Effect, situation: Situation): Finding {
     case 'write':
       return judgePath(effect.kind, effect, situation);
     case 'exec':
-      return judgeCommand(effect, situation);
+      return judgeCommand(effect, forCommands(situation));
     case 'widen':
       return judgeWidening(effect, situation);
     case 'fetch':

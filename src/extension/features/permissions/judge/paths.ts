@@ -18,10 +18,9 @@ export type Access = 'read' | 'write';
 const spellings = ({ path, via = path }: Place) => (via === path ? [path] : [path, via]);
 
 /** A restriction needs the link or its target to match. One on reading a path stops writing it too. */
-export function restrictionOn(access: Access, place: Place, { config, roots, call }: Situation): Finding | undefined {
+export function restrictionOn(access: Access, place: Place, { config, roots }: Situation): Finding | undefined {
   const rule = config.restrictions.find(({ target, tool, verdict }) => {
-    // A bare name stands for the file tools. Commands have their own.
-    if (target.kind === 'tool') return call.name !== 'Bash' && tool === (access === 'read' ? 'read' : 'edit');
+    if (target.kind === 'tool') return tool === (access === 'read' ? 'read' : 'edit');
     if (target.kind !== 'path') return false;
     const applies = target.access === access || (access === 'write' && verdict === 'deny');
     return applies && spellings(place).some(target.test);

@@ -19,7 +19,7 @@ export interface Setting {
 /** All that the judging of one call depends on. */
 export interface Situation extends Setting {
   mode: Mode;
-  call: Pick<ToolCall, 'name' | 'input'>;
+  call: Pick<ToolCall, 'id' | 'name' | 'input'>;
   /** The allow rule that covers the call as a whole. */
   blanket: Rule | undefined;
   /** Whether git, run in this folder, would start a program that the repository names. */

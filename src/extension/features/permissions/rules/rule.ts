@@ -65,7 +65,9 @@ function targetOf(tool: string, specifier: string, restricts: boolean, bases: Ba
   if (isPath) {
     if (!restricts && !/^(read|edit)$/.test(tool)) return 'Only Read(…) and Edit(…) allow a path.';
     if (specifier.startsWith('!')) return 'A rule cannot make an exception to another.';
-    const globs = ruleGlobs(specifier, bases, restricts);
+    // An accent can be stored in two ways that look the same.
+    const spellings = new Set([specifier, specifier.normalize('NFC'), specifier.normalize('NFD')]);
+    const globs = [...spellings].flatMap((spelling) => ruleGlobs(spelling, bases, restricts));
     return { kind: 'path', access: /edit|write/.test(tool) ? 'write' : 'read', globs, test: pathTest(globs) };
   }
   if (tool === 'webfetch' && specifier.startsWith('domain:'))
