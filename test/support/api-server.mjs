@@ -35,6 +35,7 @@ export const call = (name, input) => ({ name, input });
  */
 export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
   let steps = [];
+  const routes = new Map();
   let serial = 0;
   let paused = false;
   /** The last prompt of each conversation, which is known by its first message. */
@@ -54,9 +55,14 @@ export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
     play(script) {
       steps = [...script];
     },
+    /** Gives an agent a script of its own: it answers the requests that hold this text as a user's whole block. */
+    route(text, script) {
+      routes.set(text, [...script]);
+    },
     /** Forgets the script, the requests and the conversations seen so far. */
     reset() {
       steps = [];
+      routes.clear();
       sent.clear();
       for (const list of [api.requests, api.headers, api.titleRequests, api.problems]) list.length = 0;
     },
@@ -87,12 +93,17 @@ export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
     },
   };
 
-  function historyProblem(body, step) {
+  function routeOf({ messages }) {
+    const texts = messages.flatMap(({ role, content }) => (role === 'user' ? blocksOf(content) : []));
+    return texts.findLast(({ text }) => routes.has(text))?.text;
+  }
+
+  function historyProblem(body, step, route = '') {
     if (body.messages.at(-1).role === 'assistant' && !paused) return 'the conversation must end with a user message';
     if (!body.tools?.length) return undefined;
     const parts = partsOf(body);
-    const changed = (sent.get(parts[2]) ?? []).findIndex((part, index) => part !== parts[index]);
-    sent.set(parts[2], parts);
+    const changed = (sent.get(route + parts[2]) ?? []).findIndex((part, index) => part !== parts[index]);
+    sent.set(route + parts[2], parts);
     return changed < 0 || step.rewrites ? undefined : `part ${changed} of the prompt changed after it was sent`;
   }
 
@@ -139,10 +150,11 @@ export async function startApi({ models, apiKey = API_KEY, fallback } = {}) {
     };
     const invalid = problemWith(body);
     if (invalid) return refuse(invalid);
-    const next = steps.shift() ?? fallback;
+    const route = routeOf(body);
+    const next = (routes.get(route) ?? steps).shift() ?? fallback;
     if (!next) return refuse('the script has no more steps');
     const step = typeof next === 'function' ? await next(body) : next;
-    const rewritten = historyProblem(body, step);
+    const rewritten = historyProblem(body, step, route);
     if (rewritten) return refuse(rewritten);
     if (step.http) return fail(response, step);
     paused = step.stop === 'pause_turn';

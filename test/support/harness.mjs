@@ -54,7 +54,7 @@ export async function harness({ files, mode, allow = [], deny = [], host: custom
     },
     /** Waits for the turn to end, and returns its last entry. */
     async finish() {
-      await reins.conversation.lead.idle();
+      await reins.conversation.idle();
       return reins.entries('end').at(-1);
     },
     run(steps, prompt) {

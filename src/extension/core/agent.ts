@@ -129,13 +129,18 @@ export class Agent {
     return verdict === 'ask' && by !== 'rule' && !warnings?.length ? 'elsewhere' : 'guarded';
   }
 
+  /** The system prompt and tools, as they would be fixed now. */
+  async prefix(): Promise<Pick<ModelRequest, 'system' | 'tools'>> {
+    const sections = await Promise.all(this.features.map(async (feature) => (await feature.prompt?.(this))?.trim()));
+    const offered = [...this.tools.values()].filter(({ name }) => this.offers(name));
+    return { system: this.mask(sections.filter(Boolean).join('\n\n')), tools: offered.map(definitionOf) };
+  }
+
   /** The next request. The first one fixes the system prompt and the tools. */
   async request(): Promise<ModelRequest> {
     let prefix: Pick<ModelRequest, 'system' | 'tools'> | undefined = this.fold(transcript).prefix;
     if (!prefix) {
-      const sections = await Promise.all(this.features.map(async (feature) => (await feature.prompt?.(this))?.trim()));
-      const offered = [...this.tools.values()].filter(({ name }) => this.offers(name));
-      prefix = { system: this.mask(sections.filter(Boolean).join('\n\n')), tools: offered.map(definitionOf) };
+      prefix = await this.prefix();
       this.record({ type: 'prefix', ...prefix });
     }
     const { model, effort } = this.choices;

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/attachments';
 import type { SlashCommand } from '../core/slash';
-import { describeHunks } from '../core/text/preview';
 import { aroundProblem, assertShareable, attachmentOf, filesAt } from './context/selection';
 import { handle, remedy, sessionOf } from './panel/messages';
 import type { Panel } from './panel/panel';
@@ -84,11 +83,10 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
       },
     ),
     command('reins.commentOnHunk', (uri: vscode.Uri, index: number) => {
-      const review = reins.inline.at(uri)?.review;
-      const hunk = review?.hunks[index];
-      if (!review || !hunk) return undefined;
-      const lines = { startLine: hunk.at + 1, endLine: hunk.at + Math.max(1, hunk.removed.length) };
-      return share([{ kind: 'selection', path: review.path, ...lines, text: describeHunks([hunk]) }]);
+      const quoted = reins.inline.quote(uri, index);
+      const owner = panels.all.find(({ session }) => uri.query.startsWith(`${session?.conversation.store.id}:`));
+      if (owner) panels.active = owner;
+      return quoted && share([quoted]);
     }),
   ];
 }
