@@ -1,0 +1,71 @@
+import { describe, expect, test } from 'vitest';
+import { Channel } from '../../src/extension/view/channel.ts';
+import { Chat } from '../../src/extension/view/chat.ts';
+import { PathIndex } from '../../src/extension/view/path-index.ts';
+import { RowList } from '../../src/extension/view/row-list.ts';
+import { call } from '../support/api-server.mjs';
+import { harness } from '../support/harness.mjs';
+
+function follow(reins, patch = () => undefined) {
+  return new Chat(reins.conversation, reins.session.endurance.usdOf, { patch, changed() {}, reset() {} });
+}
+
+describe('rows', () => {
+  test('are the same live as from the log, and an edit grows while it is written', async () => {
+    const reins = await harness({ mode: 'acceptEdits' });
+    const writing = [];
+    const live = follow(reins, ({ row }) => row?.writing && writing.push(row.writing.added.at(-1)));
+    const content = Array.from({ length: 30 }, (_, n) => `line ${n}`).join('\n');
+    await reins.run([
+      { think: 'Hm.', say: 'Writing.', calls: [call('Write', { file_path: 'a.txt', content })] },
+      { say: 'Done.' },
+    ]);
+    const plain = (chat) => chat.rows.page(100).rows.map(({ id: _, ...row }) => row);
+    expect(plain(live)).toEqual(plain(follow(reins)));
+    expect(plain(live)).toMatchObject([
+      { kind: 'user' },
+      { kind: 'thinking' },
+      { kind: 'text' },
+      { kind: 'tool', status: 'done', subject: 'a.txt' },
+      { kind: 'text', text: 'Done.' },
+      { kind: 'turn', files: [reins.path('a.txt')], spending: { calls: 2 } },
+    ]);
+    expect(new Set(writing).size).toBeGreaterThan(5);
+  });
+
+  test('are found and paged beyond what a panel has loaded', () => {
+    const rows = new RowList();
+    for (let n = 0; n < 1000; n++) rows.put({ kind: 'text', id: `r${n}`, text: n === 7 ? 'A Needle' : 'hay' });
+    const sent = [];
+    const channel = new Channel((message) => sent.push(message), { rows: () => rows, state: () => ({}) });
+    channel.reset();
+    channel.loadEarlier('r900', ...rows.find('needle'));
+    expect(sent.map((each) => [each.rows[0].id, each.earlier])).toEqual([
+      ['r900', 900],
+      ['r7', 7],
+    ]);
+  });
+});
+
+describe('mention search', () => {
+  const noise = Array.from({ length: 5000 }, (_, n) => `packages/account-${n}/test/a.ts`);
+  const index = new PathIndex([
+    ...noise,
+    'deep/down/in/the/tree/somewhere/account.ts',
+    'README.md',
+    'src/c++/Café (1).ts',
+  ]);
+
+  test.each([
+    ['readme', 'README.md'],
+    ['account.ts', 'deep/down/in/the/tree/somewhere/account.ts'],
+    ['dpdwnacc', 'deep/down/in/the/tree/somewhere/account.ts'],
+    ['c++', 'src/c++/'],
+    ['café (1', 'src/c++/Café (1).ts'],
+  ])('%s finds %s first', (query, path) => expect(index.search(query, 5)[0]).toBe(path));
+
+  test('takes any text as text', () => {
+    for (const query of ['[', '\\', '(?<', '😀', '\uD83D', '^]-']) expect(index.search(query, 5)).toEqual([]);
+    expect(index.search('', 2)).toEqual(['src/', 'deep/']);
+  });
+});
