@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { eachWithPanel } from './each-with-panel.mjs';
 import { mention, PNG, said } from './fixtures.mjs';
+import { transfer } from './transfer.mjs';
 
 let panel, page, button, box;
 eachWithPanel((opened) => ({ page, button, box } = panel = opened));
@@ -12,22 +13,6 @@ const options = () => page.getByRole('option').allInnerTexts();
 async function press(...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
-
-/** `texts` maps a type to a text and how often it is repeated. A file has `base64` content, or `size` zero bytes. */
-const transfer = (kind, { texts = {}, files = [] }) =>
-  box('Message').evaluate(
-    (target, given) => {
-      const data = new DataTransfer();
-      for (const [type, [text, times = 1]] of Object.entries(given.texts)) data.setData(type, text.repeat(times));
-      for (const { name, type, base64, size } of given.files) {
-        const bytes = size ? new Uint8Array(size) : Uint8Array.from(atob(base64), (each) => each.charCodeAt(0));
-        data.items.add(new File([bytes], name, { type }));
-      }
-      const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
-      return target.dispatchEvent(new (given.kind === 'paste' ? ClipboardEvent : DragEvent)(given.kind, init));
-    },
-    { kind, texts, files },
-  );
 
 test('a mention is picked by keyboard, never from an older answer, and becomes a chip', async () => {
   await panel.reset();
@@ -78,16 +63,17 @@ test('the open file is sent only while its chip shows', async () => {
 
 test('a large paste becomes a chip that can be read, and one past the limit is refused', async () => {
   await panel.reset();
-  expect(await transfer('paste', { texts: { 'text/plain': ['short'] } })).toBe(true);
-  for (const line of ['one\n', 'two\n']) await transfer('paste', { texts: { 'text/plain': [line, 40] } });
-  await transfer('paste', { texts: { 'text/plain': ['x', 10_000_000] } });
+  expect(await transfer(box('Message'), 'paste', { texts: { 'text/plain': ['short'] } })).toBe(true);
+  for (const line of ['one\n', 'two\n'])
+    await transfer(box('Message'), 'paste', { texts: { 'text/plain': [line, 40] } });
+  await transfer(box('Message'), 'paste', { texts: { 'text/plain': ['x', 10_000_000] } });
   expect(await page.getByRole('alert').innerText()).toMatch(/10,000,000 characters.*holds 1,000,000/);
   await page.getByRole('link', { name: 'Pasted 40 lines' }).last().click();
   expect(await page.locator('.preview').textContent()).toBe('two\n'.repeat(40));
   await button('Send').click();
   expect((await sent())[0].attachments.map(({ text }) => text)).toEqual(['one\n'.repeat(40), 'two\n'.repeat(40)]);
 
-  for (const letter of 'ab') await transfer('paste', { texts: { 'text/plain': [letter, 600_000] } });
+  for (const letter of 'ab') await transfer(box('Message'), 'paste', { texts: { 'text/plain': [letter, 600_000] } });
   await button('Send').click();
   expect(await page.getByRole('alert').innerText()).toContain('1,200,000 characters');
   expect([await sent(), (await chips()).length]).toEqual([[], 2]);
@@ -102,11 +88,11 @@ test('dropped files become chips, and each that cannot is named', async () => {
     { name: 'huge.pdf', type: 'application/pdf', size: 31 * 2 ** 20 },
     { name: 'a.out', type: '', size: 10 },
   ];
-  await transfer('drop', { files });
+  await transfer(box('Message'), 'drop', { files });
   expect(await page.getByRole('alert').innerText()).toMatch(
     /^broken.png is not.*\nhuge.pdf is larger than 30 MB.\na.out is not/,
   );
-  await transfer('drop', { texts: { 'text/uri-list': ['# files\r\nfile:///a.js\r\nfile:///b.js'] } });
+  await transfer(box('Message'), 'drop', { texts: { 'text/uri-list': ['# files\r\nfile:///a.js\r\nfile:///b.js'] } });
   await button('Send').click();
   const attachments = [
     { kind: 'media', label: 'good.png', mediaType: 'image/png', data: PNG },

@@ -65,7 +65,7 @@ describe('rows', () => {
       costs: { turn: spending, conversation: spending },
     });
     await button('Turn: 14 s · cost unknown').waitFor();
-    await button('Context 25% full, cost unknown').click();
+    await button('Context and cost: 25%').click();
     await panel.send({
       type: 'breakdown',
       breakdown: { ...meter, parts: [{ label: 'Tools', tokens: 6100 }], largest: [] },

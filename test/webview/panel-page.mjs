@@ -71,6 +71,8 @@ export async function launchPanels() {
       page,
       faults,
       send,
+      /** Loads the panel afresh, which is quicker than a new page. */
+      restart: () => page.evaluate(() => sessionStorage.clear()).then(() => page.reload()),
       button: (name) => page.getByRole('button', { name, exact: true }),
       box: (name) => page.getByRole('textbox', { name, exact: true }),
       reset: (rows = [], state = {}, earlier = 0) =>

@@ -215,7 +215,7 @@ export const STATES = {
   },
   async usage({ reset, send, page }) {
     await reset([ASKED], USED);
-    await page.getByRole('button', { name: /^Context 38% full/ }).click();
+    await page.getByRole('button', { name: /^Context and cost/ }).click();
     const part = (label, tokens) => ({ label, tokens });
     const parts = [
       part('Tool results', 51_000),

@@ -67,6 +67,7 @@ export function Transcript() {
   const [scroller, scrollerRef] = useFollowEnd();
   const away = !useCell(following);
   const [firstDrawn, setFirstDrawn] = useState<number>();
+  const [atEnd, setAtEnd] = useState(false);
   useShowMatch(items, list, scroller);
 
   useEffect(() => {
@@ -93,9 +94,10 @@ export function Transcript() {
         // Earlier rows that are drawn out of sight would move the text being read once their real heights are known.
         increaseViewportBy={{ top: away ? 0 : OVERSCAN_PX, bottom: OVERSCAN_PX }}
         rangeChanged={({ startIndex }) => setFirstDrawn(startIndex)}
+        atBottomStateChange={setAtEnd}
         scrollerRef={scrollerRef}
       />
-      {away && <WayBack />}
+      {away && !atEnd && <WayBack />}
     </div>
   );
 }

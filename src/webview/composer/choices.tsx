@@ -77,7 +77,7 @@ export function SandboxState() {
       title={[name, sandbox?.detail, 'Show permissions'].filter(Boolean).join('\n')}
       onClick={() => post({ type: 'remedy', remedy: 'permissions' })}
     >
-      <span className={sandbox?.on === false ? 'roomy' : 'wide-only'}>{name}</span>
+      <span className={sandbox?.on === false ? undefined : 'wide-only'}>{name}</span>
     </Button>
   );
 }

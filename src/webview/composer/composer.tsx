@@ -119,7 +119,7 @@ export function Composer() {
           kind="multiline"
           label="Message"
           code={text.startsWith('!')}
-          placeholder={busy ? 'Add to the queue' : 'Ask anything, @ to mention, / for commands'}
+          placeholder={busy ? 'Add to the queue' : 'Ask, @mention or /command'}
           value={text}
           {...completion.aria}
           onChange={(value) => {

@@ -84,7 +84,10 @@ export function Usage() {
   const spent = costs?.conversation.calls ? costs : null;
   if (!meter?.tokens && !spent) return null;
   const full = meter && percent(shareOf(meter));
-  const name = [full && `Context ${full} full`, spent && costOf(spent.conversation)].filter(Boolean).join(', ');
+  const shown =
+    [full, spent && spent.conversation.usd !== null && costOf(spent.conversation)].filter(Boolean).join(' · ') ||
+    'Usage';
+  const name = `Context and cost: ${shown}`;
   return (
     <div {...frame}>
       <Button
@@ -93,11 +96,10 @@ export function Usage() {
         className={meter && meter.tokens > NEARLY_FULL * meter.compactsAt ? 'caution' : ''}
         aria-haspopup="dialog"
         aria-label={name}
-        title={name}
+        title="How full the context window is, and what this chat has cost"
       >
         {meter && <Ring share={shareOf(meter)} />}
-        {[full, spent && spent.conversation.usd !== null && costOf(spent.conversation)].filter(Boolean).join(' · ') ||
-          'Usage'}
+        {shown}
       </Button>
       {open && (
         <div role="dialog" aria-label="Context and cost" className="popup usage" tabIndex={0}>
