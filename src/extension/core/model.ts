@@ -8,6 +8,8 @@ export interface ModelRequest {
   maxTokens?: number;
   /** Has the server clear all but the last `keep` tool results once the prompt passes `trigger` tokens. */
   clearToolResults?: { trigger: number; keep: number; atLeast: number };
+  /** Lets the server search the web, in or outside these domains. */
+  webSearch?: { allowed: string[]; blocked: string[] };
   system: string;
   tools: ToolDefinition[];
   messages: Message[];

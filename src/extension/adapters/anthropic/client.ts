@@ -100,6 +100,9 @@ export function anthropicClient(connection: Target): AnthropicClient {
       if (!signal.aborted) throw error;
       return catalog.guess(request.model);
     });
+    if (request.webSearch && (!model.claude || provider === 'bedrock')) {
+      throw new ModelError('rejected', 'This server cannot search the web. Use WebFetch, or an MCP server that searches.');
+    }
     const builder = new ReplyBuilder(model, request.messages, options);
     const foundOut = () => model.claude && unlessStopped(catalog.unmaskLocalServer(), signal).catch(() => false);
     try {

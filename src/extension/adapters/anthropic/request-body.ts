@@ -7,6 +7,7 @@ import { EFFORTS, type Model } from './models';
 
 const CACHE = { cache_control: { type: 'ephemeral' } } as const;
 const EAGER = { eager_input_streaming: true };
+const MOST_SEARCHES = 3;
 const SHOWN_AS_WRITTEN = new Set(['Write', 'Edit', 'NotebookEdit']);
 
 export function requestBody(request: ModelRequest, model: Model, provider: Provider): MessageCreateParamsStreaming {
@@ -26,6 +27,7 @@ export function requestBody(request: ModelRequest, model: Model, provider: Provi
     ...(clear && model.clearsToolResults && { context_management: { edits: [clearing(clear)] } }),
     ...(system && { system: [{ type: 'text', text: system, ...(model.caches && CACHE) }] }),
     ...(tools.length > 0 && { tools }),
+    ...(request.webSearch && { tools: [searchTool(request.webSearch, provider)] }),
     messages: model.caches ? withCacheMarks(messages) : messages,
   };
   return body as MessageCreateParamsStreaming;
@@ -37,6 +39,17 @@ export function requestHeaders(request: ModelRequest, model: Model, provider: Pr
     // On Bedrock, models up to generation 4.6 refuse the current version of the API.
     ...(provider === 'bedrock' &&
       /-4-[0-6]\b/.test(model.tableId ?? '') && { 'anthropic-version': 'bedrock-2023-05-31' }),
+  };
+}
+
+/** The clouds lag behind with versions, and the newer one would otherwise search from inside code that it runs. */
+function searchTool({ allowed, blocked }: NonNullable<ModelRequest['webSearch']>, provider: Provider) {
+  return {
+    name: 'web_search',
+    ...(provider === 'anthropic' ? { type: 'web_search_20260318', allowed_callers: ['direct'] } : { type: 'web_search_20250305' }),
+    max_uses: MOST_SEARCHES,
+    ...(allowed.length > 0 && { allowed_domains: allowed }),
+    ...(blocked.length > 0 && { blocked_domains: blocked }),
   };
 }
 

@@ -24,7 +24,7 @@ export function leanFetch(route: Route): typeof fetch {
   };
 }
 
-async function send(url: URL, init: RequestInit, route: http.RequestOptions): Promise<http.IncomingMessage> {
+export async function send(url: URL, init: RequestInit, route: http.RequestOptions): Promise<http.IncomingMessage> {
   const transport = url.protocol === 'https:' ? await import('node:https') : http;
   const headers = Object.fromEntries(init.headers instanceof Headers ? init.headers : new Headers(init.headers));
   const { method, signal } = init;

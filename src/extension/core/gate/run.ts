@@ -53,11 +53,9 @@ export async function approveAndRun(planned: Planned, agent: Agent, signal: Abor
 
 /** Writing a command is approving it, unless a rule denies it or it now leaves the sandbox. */
 async function runAmended(original: Planned, command: string, agent: Agent, signal: AbortSignal): Promise<Result> {
-  const amended = await planRun(
-    { ...original.call, input: { ...Object(original.call.input), command } },
-    agent,
-    signal,
-  );
+  // A custom tool's input does not describe the command that the person made of it.
+  const kept = original.call.name === 'Bash' ? Object(original.call.input) : {};
+  const amended = await planRun({ ...original.call, name: 'Bash', input: { ...kept, command } }, agent, signal);
   if (amended.judged.verdict === 'ask' && (isConfined(amended) || !isConfined(original))) {
     amended.judged = { verdict: 'allow', by: 'person', reason: 'The person wrote this command.' };
   }

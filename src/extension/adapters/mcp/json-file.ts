@@ -1,0 +1,61 @@
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { applyEdits, modify, parse } from 'jsonc-parser/lib/esm/main.js';
+import writeFileAtomic from 'write-file-atomic';
+import { errorCode, messageOf } from '../../core/errors';
+import { parseSettings, settingsText } from '../settings/parse';
+
+/** `~/.claude.json` holds much besides servers. */
+const MAX_BYTES = 64 * 1024 * 1024;
+
+export interface JsonFile {
+  /** Empty when the file is missing or has a problem. */
+  json: Record<string, unknown>;
+  problem?: string;
+}
+
+const known = new Map<string, { stamp: string; file: JsonFile }>();
+
+export function readJson(path: string): JsonFile {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return { json: {} };
+    if (!stats.isFile()) throw new Error('it is not a file');
+    if (stats.size > MAX_BYTES) throw new Error('it is larger than 64 MB');
+    const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    let slot = known.get(path);
+    if (slot?.stamp !== stamp) known.set(path, (slot = { stamp, file: parsed(settingsText(readFileSync(path)), path) }));
+    return slot.file;
+  } catch (error) {
+    if (errorCode(error) === 'ENOTDIR') return { json: {} };
+    const cause = error instanceof RangeError ? 'it is nested too deeply' : messageOf(error);
+    return { json: {}, problem: `${path} cannot be read: ${cause}.` };
+  }
+}
+
+function parsed(text: string, path: string): JsonFile {
+  try {
+    // Many times faster than the tolerant parser.
+    const json = JSON.parse(text);
+    if (json?.constructor === Object && !text.includes('\uFFFD')) return { json };
+  } catch {
+    // It may only have comments.
+  }
+  const { problem } = parseSettings(text, path);
+  return problem ? { json: {}, problem } : { json: parse(text, [], { allowTrailingComma: true }) ?? {} };
+}
+
+/** Only the person may read it. */
+export function writePrivate(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, text, { mode: 0o600 });
+}
+
+/** Changes one key and keeps the rest as it was written. Undefined removes the key. */
+export function setKey(path: string, key: string[], value: unknown): void {
+  const { problem } = readJson(path);
+  if (problem) throw new Error(`Nothing was saved. Correct ${problem}`);
+  const text = statSync(path, { throwIfNoEntry: false }) ? settingsText(readFileSync(path)) : '{}\n';
+  const edits = modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
+  writePrivate(path, applyEdits(text, edits));
+}

@@ -1,0 +1,19 @@
+import type { Network } from '../network/proxy';
+import type { Places } from './config';
+
+/** What a server needs from the host. */
+export interface Surroundings extends Places {
+  trusted: boolean;
+  /** Without the model's key. */
+  environment(): Promise<Record<string, string>>;
+  network(): Promise<Network>;
+  ask?: (question: {
+    prompt: string;
+    secret?: boolean;
+    value?: string;
+    options?: string[];
+  }) => Promise<string | undefined>;
+}
+
+/** The most that one message from a server may take. */
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;

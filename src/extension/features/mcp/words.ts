@@ -1,0 +1,5 @@
+/** Splits what a person typed at spaces. Quotes hold words together, and a backslash is itself, as in a Windows path. */
+export function wordsOf(text: string): string[] {
+  const words = text.match(/(?:"[^"]*"|(?<![^\s=])'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replaceAll(/"([^"]*)"|(?<![^=])'([^']*)'/g, '$1$2'));
+}
