@@ -11,7 +11,7 @@ import { spill } from '../features/compaction/spill';
 import { customToolsFeature } from '../features/custom-tools';
 import { mediaContent, reserveMedia } from '../features/files/media';
 import { mcpFeature } from '../features/mcp';
-import type { Resource } from '../features/mcp/resources';
+
 import { toolSearchFeature } from '../features/tool-search';
 import { webFeature } from '../features/web';
 import type { Host } from '../host';
@@ -19,8 +19,7 @@ import type { Safety } from './safety';
 
 export interface Extensions {
   features: Feature[];
-  /** For `@server:uri` mentions. Listing starts no server. */
-  resources: { list(): Resource[] };
+
   /** The servers and custom tools, and why any was skipped. */
   inventory: (agent: Agent) => Promise<PageSection[]>;
   /** Calls a server's tool for a hook, past the gate, and gives the text of its result. */
@@ -34,7 +33,6 @@ async function media(bytes: Buffer, label: string, agent: Agent) {
 }
 
 export function composeExtensions(host: Host, { safety }: { safety: Safety; commands?: unknown }): Extensions {
-  let lead: Agent;
   const { roots, home, userHome } = host;
   const trust = openTrust(host);
   const network = async () => host.network?.() ?? networkFrom(await host.environment());
@@ -43,19 +41,26 @@ export function composeExtensions(host: Host, { safety }: { safety: Safety; comm
     const proxies = { HTTP_PROXY: httpProxy, HTTPS_PROXY: httpsProxy, NO_PROXY: noProxy.join(',') || undefined };
     return commandEnvironment({ ...proxies, ...(await host.environment()) }, host.credentials());
   }
-  const surroundings = () => ({ roots, home, userHome, trusted: host.trusted(), environment, network, ask: host.ask?.bind(host) });
+  const surroundings = () => ({
+    roots,
+    home,
+    userHome,
+    trusted: host.trusted(),
+    environment,
+    network,
+    ask: host.ask?.bind(host),
+  });
   const services = { media, spill, openUrl: host.openUrl?.bind(host) };
   const mcp = mcpFeature(openServers(surroundings, safety.settings), trust, services);
   const custom = customToolsFeature(openDocuments(host), trust, () => host.tools?.() ?? []);
   return {
     features: [
-      { opened: (agent) => void (lead ??= agent) },
       webFeature(openWeb(host.dist, network), media),
       custom.feature,
       mcp.feature,
       toolSearchFeature(mcp.late),
     ],
-    resources: { list: () => mcp.resources(lead) },
+
     inventory: async (agent) => [mcp.inventory(agent), await custom.inventory(agent)],
     callServer: (...call) => mcp.callServer(...call),
   };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
 import { listing } from '../../../src/extension/features/tool-search/listing.ts';
-import { toolSearchFeature } from '../../../src/extension/features/tool-search/index.ts';
+
 import { call } from '../../support/api-server.mjs';
 import { harness } from '../../support/harness.mjs';
 
@@ -14,17 +14,11 @@ const tool = (name, description = 'Does a thing.') => ({
 
 async function withTools(tools, options, more) {
   const reins = await harness(options);
-  const { lead } = reins.conversation;
-  if (!lead.tools.has('ToolSearch')) {
-    const feature = toolSearchFeature();
-    lead.features.push(feature);
-    for (const each of feature.tools) lead.tools.set(each.name, each);
-  }
-  lead.features.push({ deferred: () => tools, ...more });
+  reins.conversation.lead.features.push({ deferred: () => tools, ...more });
   return reins;
 }
 
-const use = (name, input) => call('UseTool', { name, input });
+const via = (name, input) => call('UseTool', { name, input });
 
 test('a deferred tool is named with its fields, and found by what it does', async () => {
   const reins = await withTools([tool('GetForecast', 'Tells the weather.'), tool('BookHotel')]);
@@ -45,7 +39,7 @@ test('rules and hooks see the real name and input', async () => {
   const seen = [];
   const admitCall = (made) => (seen.push([made.name, made.input]), made);
   const reins = await withTools([tool('Yes'), tool('No')], { allow: ['Yes'], deny: ['No'] }, { admitCall });
-  const [yes, no] = await reins.call(use('Yes', { city: 'Oslo' }), use('No', { city: 'Rome' }));
+  const [yes, no] = await reins.call(via('Yes', { city: 'Oslo' }), via('No', { city: 'Rome' }));
   expect(yes.text).toBe('Yes in Oslo');
   expect(no.text).toContain('Not allowed');
   expect(seen).toContainEqual(['No', { city: 'Rome' }]);
@@ -54,14 +48,14 @@ test('rules and hooks see the real name and input', async () => {
 
 test('an edit through UseTool is reviewed like any other', async () => {
   const reins = await withTools([]);
-  reins.start([{ calls: [use('Write', { file_path: 'a.txt', content: 'a' })] }, { say: 'Done.' }]);
+  reins.start([{ calls: [via('Write', { file_path: 'a.txt', content: 'a' })] }, { say: 'Done.' }]);
   expect((await reins.answer({ kind: 'reject' })).request.kind).toBe('edit');
   await reins.finish();
 });
 
 test('a wrong input is answered with the definition', async () => {
   const reins = await withTools([tool('GetForecast')]);
-  const [wrong, itself, nameless] = await reins.call(use('GetForecast'), use('UseTool', {}), call('UseTool', {}));
+  const [wrong, itself, nameless] = await reins.call(via('GetForecast'), via('UseTool', {}), call('UseTool', {}));
   expect(wrong.text).toContain('"input_schema"');
   expect([itself.isError, nameless.isError]).toEqual([true, true]);
 });

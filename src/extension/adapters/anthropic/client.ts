@@ -101,7 +101,10 @@ export function anthropicClient(connection: Target): AnthropicClient {
       return catalog.guess(request.model);
     });
     if (request.webSearch && (!model.claude || provider === 'bedrock')) {
-      throw new ModelError('rejected', 'This server cannot search the web. Use WebFetch, or an MCP server that searches.');
+      throw new ModelError(
+        'rejected',
+        'This server cannot search the web. Use WebFetch, or an MCP server that searches.',
+      );
     }
     const builder = new ReplyBuilder(model, request.messages, options);
     const foundOut = () => model.claude && unlessStopped(catalog.unmaskLocalServer(), signal).catch(() => false);

@@ -46,7 +46,9 @@ export function requestHeaders(request: ModelRequest, model: Model, provider: Pr
 function searchTool({ allowed, blocked }: NonNullable<ModelRequest['webSearch']>, provider: Provider) {
   return {
     name: 'web_search',
-    ...(provider === 'anthropic' ? { type: 'web_search_20260318', allowed_callers: ['direct'] } : { type: 'web_search_20250305' }),
+    ...(provider === 'anthropic'
+      ? { type: 'web_search_20260318', allowed_callers: ['direct'] }
+      : { type: 'web_search_20250305' }),
     max_uses: MOST_SEARCHES,
     ...(allowed.length > 0 && { allowed_domains: allowed }),
     ...(blocked.length > 0 && { blocked_domains: blocked }),

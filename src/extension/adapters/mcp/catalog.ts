@@ -10,7 +10,15 @@ const MAX_TEXT = 4000;
 const MAX_SCHEMA = 50_000;
 
 const name = z.string().check(z.minLength(1), z.maxLength(200));
-const prose = z.catch(z.optional(z.pipe(z.string(), z.transform((text) => clip(text, MAX_TEXT).toWellFormed()))), undefined);
+const prose = z.catch(
+  z.optional(
+    z.pipe(
+      z.string(),
+      z.transform((text) => clip(text, MAX_TEXT).toWellFormed()),
+    ),
+  ),
+  undefined,
+);
 
 const tool = z.pipe(
   z.object({ name, description: prose, inputSchema: z.optional(z.unknown()), annotations: z.optional(z.unknown()) }),
@@ -33,7 +41,8 @@ const template = z.pipe(
 function shownSchema(schema: unknown): Record<string, unknown> {
   const { properties } = Object(schema);
   try {
-    if (JSON.stringify(schema).length <= MAX_SCHEMA) return { ...(schema?.constructor === Object && schema), type: 'object' };
+    if (JSON.stringify(schema).length <= MAX_SCHEMA)
+      return { ...(schema?.constructor === Object && schema), type: 'object' };
   } catch {
     // It is missing, or nested too deeply.
   }
@@ -46,7 +55,7 @@ export async function listCatalog(client: Client, signal: AbortSignal, log: (tex
   async function list<Item>(method: string, key: string, shape: z.ZodMiniType<Item>): Promise<Item[]> {
     const items: Item[] = [];
     const cursors = new Set<unknown>();
-    for (let cursor: unknown; !cursors.has(cursor) && cursors.size < MOST_PAGES && items.length < MOST_ITEMS; ) {
+    for (let cursor: unknown; !cursors.has(cursor) && cursors.size < MOST_PAGES && items.length < MOST_ITEMS;) {
       cursors.add(cursor);
       const page = await client.request({ method, params: cursor ? { cursor } : {} }, z.looseObject({}), { signal });
       for (const given of [page[key] ?? []].flat()) {

@@ -78,7 +78,8 @@ export function openConfig(
         const { json, problem = isDangling(path) && `${path} is a link that leads nowhere.` } = readJson(path);
         if (problem) problems.set(path, problem);
         const servers = valueAt(json, [...at, 'mcpServers']) ?? valueAt(json, [...at, 'servers']);
-        const absent = !servers && (path === claude || !Object.keys(json).some((key) => !/^(inputs|\$schema)$/.test(key)));
+        const absent =
+          !servers && (path === claude || !Object.keys(json).some((key) => !/^(inputs|\$schema)$/.test(key)));
         if (absent) return [];
         if (typeof servers !== 'object' || !servers || Array.isArray(servers)) {
           problems.set(path, `${path} must have its servers by name, in an object called "mcpServers".`);

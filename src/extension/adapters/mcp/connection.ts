@@ -4,7 +4,7 @@ import type { Client, RequestOptions, Transport } from '@modelcontextprotocol/cl
 import { version } from '../../../../package.json';
 import { messageOf, unlessStopped } from '../../core/errors';
 import type { Caller, Catalog } from '../../core/mcp';
-import { routes } from '../network/routes';
+
 import { listCatalog } from './catalog';
 import { OAuth } from './oauth';
 import { headersOf, serverFetch } from './remote';
@@ -110,7 +110,7 @@ export class Connection {
     if (!url || !/^https?:$/.test(url.protocol)) throw new Error('Its "url" must start with http:// or https://.');
     const sdk = await import('@modelcontextprotocol/client');
     const headers = await headersOf(launch);
-    const plain = serverFetch(routes(await this.#around.network()));
+    const plain = serverFetch(await this.#around.network());
     const hasOwnToken = Object.keys(headers).some((name) => /^authorization$/i.test(name));
     if (!hasOwnToken) this.oauth = new OAuth(launch, this.#around.home, plain);
     const options = { fetch: this.oauth?.fetch ?? plain, requestInit: { headers } };
@@ -154,7 +154,7 @@ export class Connection {
     this.#stale = false;
     const signal = AbortSignal.any([AbortSignal.timeout(START_MS), this.#closed.signal]);
     this.#relisting = listCatalog(client, signal, (text) => this.#listener.log(text))
-      .then((catalog) => void (this.#ready && this.#listener.listed(catalog)))
+      .then((catalog) => this.#listener.listed(catalog))
       .catch((error: unknown) => this.#listener.log(`${messageOf(error)}\n`))
       .finally(() => {
         setTimeout(() => {

@@ -1,8 +1,10 @@
-import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { applyEdits, modify, parse } from 'jsonc-parser/lib/esm/main.js';
-import writeFileAtomic from 'write-file-atomic';
+
 import { errorCode, messageOf } from '../../core/errors';
+import { realPath } from '../../core/paths';
+import { replaceFile } from '../disk/replace-file';
 import { parseSettings, settingsText } from '../settings/parse';
 
 /** `~/.claude.json` holds much besides servers. */
@@ -24,7 +26,8 @@ export function readJson(path: string): JsonFile {
     if (stats.size > MAX_BYTES) throw new Error('it is larger than 64 MB');
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     let slot = known.get(path);
-    if (slot?.stamp !== stamp) known.set(path, (slot = { stamp, file: parsed(settingsText(readFileSync(path)), path) }));
+    if (slot?.stamp !== stamp)
+      known.set(path, (slot = { stamp, file: parsed(settingsText(readFileSync(path)), path) }));
     return slot.file;
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR') return { json: {} };
@@ -48,7 +51,9 @@ function parsed(text: string, path: string): JsonFile {
 /** Only the person may read it. */
 export function writePrivate(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, text, { mode: 0o600 });
+  // The new content takes the mode of the old.
+  closeSync(openSync(path, 'a', 0o600));
+  replaceFile(realPath(path), Buffer.from(text));
 }
 
 /** Changes one key and keeps the rest as it was written. Undefined removes the key. */

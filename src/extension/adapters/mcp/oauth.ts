@@ -41,7 +41,10 @@ export class OAuth {
   readonly fetch: FetchLike = async (url, init = {}) => {
     const { extractWWWAuthenticateParams } = await import('@modelcontextprotocol/client');
     const attempt = (token: string | undefined) => {
-      const headers = { ...Object.fromEntries(new Headers(init.headers)), ...(token && { authorization: `Bearer ${token}` }) };
+      const headers = {
+        ...Object.fromEntries(new Headers(init.headers)),
+        ...(token && { authorization: `Bearer ${token}` }),
+      };
       return this.#fetch(url, { ...init, headers });
     };
     const sent = this.vault.read()?.tokens?.access_token;
@@ -108,7 +111,11 @@ export class OAuth {
   }
 
   /** It changes `signIn` and stores nothing, so that a sign-in that fails loses no earlier one. */
-  #provider(signIn: SignIn, state: string, redirect: OAuthClientProvider['redirectToAuthorization']): OAuthClientProvider {
+  #provider(
+    signIn: SignIn,
+    state: string,
+    redirect: OAuthClientProvider['redirectToAuthorization'],
+  ): OAuthClientProvider {
     const { clientId: client_id, clientSecret: client_secret, clientMetadataUrl } = this.#options;
     let verifier = '';
     return {

@@ -5,7 +5,8 @@ import { promisify } from 'node:util';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import * as z from 'zod/mini';
 import { send } from '../network/fetch';
-import type { Route } from '../network/routes';
+import type { Network } from '../network/proxy';
+import { routes } from '../network/routes';
 import { MAX_MESSAGE_BYTES } from './surroundings';
 import type { Launch } from './variables';
 
@@ -13,11 +14,13 @@ const HELPER_MS = 10_000;
 const WITHOUT_BODY = new Set([204, 205, 304]);
 
 /** A `fetch` that honours the proxy settings, limits each message and follows no redirect. */
-export function serverFetch(route: Route): FetchLike {
+export function serverFetch(network: Network): FetchLike {
+ // A request that fails on a reused connection is sent again, which a tool call must never be.
+ const route = routes(network, { keepAlive: false });
   return async (address, init = {}) => {
     const url = new URL(address);
-    // A request that fails on a reused connection is sent again, which a tool call must never be.
-    const headers = { 'user-agent': 'Reins', ...Object.fromEntries(new Headers(init.headers)), connection: 'close' };
+    
+    const headers = { 'user-agent': 'Reins', ...Object.fromEntries(new Headers(init.headers)) };
     const body = init.body instanceof URLSearchParams ? init.body.toString() : init.body;
     const response = await send(url, { ...init, headers, body }, await route(url));
     const { statusCode: status = 0, statusMessage: statusText } = response;
@@ -53,6 +56,8 @@ export async function headersOf({ headers, headersHelper, cwd, env }: Launch): P
     return { ...headers, ...z.record(z.string(), z.string()).parse(JSON.parse(stdout)) };
   } catch (error) {
     // Its output is left out, because it may hold a token.
-    throw new Error('Its headersHelper must print a JSON object of headers within 10 s, and did not.', { cause: error });
+    throw new Error('Its headersHelper must print a JSON object of headers within 10 s, and did not.', {
+      cause: error,
+    });
   }
 }

@@ -120,7 +120,8 @@ export class Server implements McpServer {
       connection = this.#current = new Connection(launch, this.#around, {
         log: (text) => this.#append(text),
         listed: (catalog) => this.#keep(catalog),
-        closed: (reason) => void (this.#current === connection && this.#drop({ state: 'failed', reason: this.#words(reason) })),
+        closed: (reason) =>
+          void (this.#current === connection && this.#drop({ state: 'failed', reason: this.#words(reason) })),
       });
       await connection.open().finally(() => (this.#oauth = connection?.oauth));
       stopped.throwIfAborted();
@@ -135,7 +136,11 @@ export class Server implements McpServer {
     }
   }
 
-  async #request<T>(caller: Caller, send: (client: Client, options: RequestOptions) => Promise<T>, again = true): Promise<T> {
+  async #request<T>(
+    caller: Caller,
+    send: (client: Client, options: RequestOptions) => Promise<T>,
+    again = true,
+  ): Promise<T> {
     const connection = await unlessStopped(this.start(), caller.signal);
     try {
       return await connection.request(caller, send);
@@ -146,7 +151,8 @@ export class Server implements McpServer {
         throw new Error('It needs you to sign in.', { cause: error });
       }
       // The server has forgotten the session, or a helper's token has run out. Either way nothing ran.
-      if (!again || ![400, 401, 404].includes(Number(httpStatus(error)))) throw new Error(this.#words(error), { cause: error });
+      if (!again || ![400, 401, 404].includes(Number(httpStatus(error))))
+        throw new Error(this.#words(error), { cause: error });
       if (isCurrent) await this.#drop({ state: 'idle' });
       return this.#request(caller, send, false);
     }
@@ -174,7 +180,9 @@ export class Server implements McpServer {
   }
 
   #words(error: unknown): string {
-    return clip(this.#hidden(messageOf(error) || String(Object(error).code)), 2000);
+    const { status, text, code } = Object(error);
+    const words = status ? `It answered with HTTP ${status}. ${text ?? ''}` : messageOf(error) || String(code);
+    return clip(this.#hidden(words.trim()), 2000);
   }
 
   #hidden(text: string): string {

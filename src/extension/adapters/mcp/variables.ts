@@ -50,7 +50,11 @@ export async function inputsOf(
   return answers;
 }
 
-export async function launchOf(entry: ServerEntry, inputs: Record<string, string>, around: Surroundings): Promise<Launch> {
+export async function launchOf(
+  entry: ServerEntry,
+  inputs: Record<string, string>,
+  around: Surroundings,
+): Promise<Launch> {
   const { roots, userHome } = around;
   const inherited = await around.environment();
   const folder = entry.project ?? roots[0];

@@ -10,8 +10,8 @@ const KEEP_ALIVE = { keepAlive: true, timeout: 55_000 };
 /** The options of `http.request` that say how an address is reached. */
 export type Route = (url: URL) => Promise<{ agent: Agent; secureContext?: SecureContext }>;
 
-/** Keeps one pool of connections for each origin. */
-export function routes(network: Network): Route {
+/** Keeps one pool of connections for each origin, unless `keepAlive` is false. */
+export function routes(network: Network, { keepAlive = true } = {}): Route {
   const known = new Map<string, Awaited<ReturnType<Route>>>();
   let trusted: SecureContext | undefined;
   return async (url) => {
@@ -21,7 +21,7 @@ export function routes(network: Network): Route {
     const secure = [url, proxy].some((each) => each?.protocol === 'https:');
     if (secure && network.certificates) trusted ??= await trusting(network.certificates);
     const tls = trusted && { secureContext: trusted };
-    const route = { agent: await agentFor(url, proxy, { ...KEEP_ALIVE, ...tls }), ...tls };
+    const route = { agent: await agentFor(url, proxy, { ...(keepAlive && KEEP_ALIVE), ...tls }), ...tls };
     known.set(url.origin, route);
     return route;
   };

@@ -16,21 +16,31 @@ const HEADERS = {
   'user-agent': `Mozilla/5.0 (compatible; Reins/${version})`,
   accept: 'text/markdown, text/html;q=0.9, */*;q=0.8',
   'accept-encoding': 'gzip, br',
-  connection: 'close',
+  
 };
 
-export async function download(url: URL, route: RequestOptions, dist: string, signal: AbortSignal): ReturnType<Destination['get']> {
+export async function download(
+  url: URL,
+  route: RequestOptions,
+  dist: string,
+  signal: AbortSignal,
+): ReturnType<Destination['get']> {
   const response = await send(url, { headers: HEADERS, signal }, route);
   try {
     const { statusCode: status = 0, headers } = response;
-    if (REDIRECTS.has(status) && headers.location) return { redirect: Buffer.from(headers.location, 'latin1').toString() };
+    if (REDIRECTS.has(status) && headers.location)
+      return { redirect: Buffer.from(headers.location, 'latin1').toString() };
     const bytes = await bytesOf(response);
     const declared = mimeOf(headers['content-type']);
     const start = bytes.toString('latin1', 0, 2048);
     const type = declared?.essence ?? (/^\W*<(!doctype )?html/i.test(start) ? 'text/html' : 'text/plain');
     const marked = ENCODING_BY_MARK[bytes.toString('hex', 0, 2)];
-    const charset = marked ?? declared?.params.get('charset') ?? (/ml$/.test(type) ? /<(?:meta[^>]*charset|\?xml[^>]*encoding)=["']?([\w-]+)/i.exec(start)?.[1] : undefined);
-    if (/^image\/(?!svg)|pdf$/.test(type) || (start.includes('\0') && !/16/.test(charset ?? ''))) return { status, type, body: bytes };
+    const charset =
+      marked ??
+      declared?.params.get('charset') ??
+      (type.endsWith('ml') ? /<(?:meta[^>]*charset|\?xml[^>]*encoding)=["']?([\w-]+)/i.exec(start)?.[1] : undefined);
+    if (/^image\/(?!svg)|pdf$/.test(type) || (start.includes('\0') && !/16/.test(charset ?? '')))
+      return { status, type, body: bytes };
     const text = await decoded(bytes, charset);
     return { status, type, body: /html/.test(type) ? await markdownOf(text, url, dist, signal) : text };
   } finally {
@@ -70,7 +80,11 @@ async function decoded(bytes: Buffer, charset = 'utf-8'): Promise<string> {
 
 /** A large or odd page can take seconds, so it gets a thread of its own that can be stopped. */
 async function markdownOf(html: string, url: URL, dist: string, signal: AbortSignal): Promise<string> {
-  const options = { workerData: { html, url: url.href }, execArgv: [], resourceLimits: { maxOldGenerationSizeMb: 1024 } };
+  const options = {
+    workerData: { html, url: url.href },
+    execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: 1024 },
+  };
   const worker = new Worker(join(dist, 'markdown.js'), options);
   try {
     return (await once(worker, 'message', { signal }))[0];

@@ -39,7 +39,7 @@ export function openWeb(dist: string, network: () => Promise<Network>, resolve =
       return {
         private: verdicts.includes(true),
         async get(signal) {
-          const route = { ...(await routes(settings)(url)), ...(!proxied && { lookup }) };
+          const route = { ...(await routes(settings, { keepAlive: false })(url)), ...(!proxied && { lookup }) };
           return (await import('./download')).download(url, route, dist, signal);
         },
       };

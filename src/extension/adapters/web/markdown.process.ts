@@ -33,22 +33,44 @@ function rule(names: (name: string) => boolean, replacement: (content: string, n
 /** Tables that only lay a page out hold blocks, which a row cannot. */
 const isLayout = (cell: Element) => Boolean(cell.closest('tr')?.querySelector('table, pre, h1, h2, h3'));
 
-rule((name) => UNSEEN.has(name), () => '');
-rule((name) => name === 'TITLE', (content) => `Title: ${content}\n\n`);
-rule((name) => name === 'A', (content, node) => linked(oneLine(content), node.getAttribute('href')));
-rule((name) => name === 'IMG', (_, node) => {
-  const label = oneLine(node.getAttribute('alt') ?? '');
-  return label && linked(`Image: ${label}`, node.getAttribute('src'));
-});
-rule((name) => name === 'PRE', (content, node) => {
-  const code = node.querySelector('br') ? content.replaceAll(/ {2}$/gm, '') : node.textContent;
-  const fence = '`'.repeat((code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `\n\n${fence}\n${code.trimEnd()}\n${fence}\n\n`;
-});
-rule((name) => /^T(HEAD|BODY|FOOT)$/.test(name), (content) => content);
-rule((name) => name === 'TR', (content, node) => (isLayout(node) ? content : `\n|${content}\n`));
-rule((name) => /^T[DH]$/.test(name), (content, node) =>
-  isLayout(node) ? `\n\n${content}\n\n` : ` ${oneLine(content).replaceAll('|', String.raw`\|`)} |`,
+rule(
+  (name) => UNSEEN.has(name),
+  () => '',
+);
+rule(
+  (name) => name === 'TITLE',
+  (content) => `Title: ${content}\n\n`,
+);
+rule(
+  (name) => name === 'A',
+  (content, node) => linked(oneLine(content), node.getAttribute('href')),
+);
+rule(
+  (name) => name === 'IMG',
+  (_, node) => {
+    const label = oneLine(node.getAttribute('alt') ?? '');
+    return label && linked(`Image: ${label}`, node.getAttribute('src'));
+  },
+);
+rule(
+  (name) => name === 'PRE',
+  (content, node) => {
+    const code = node.querySelector('br') ? content.replaceAll(/ {2}$/gm, '') : node.textContent;
+    const fence = '`'.repeat((code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+    return `\n\n${fence}\n${code.trimEnd()}\n${fence}\n\n`;
+  },
+);
+rule(
+  (name) => /^T(HEAD|BODY|FOOT)$/.test(name),
+  (content) => content,
+);
+rule(
+  (name) => name === 'TR',
+  (content, node) => (isLayout(node) ? content : `\n|${content}\n`),
+);
+rule(
+  (name) => /^T[DH]$/.test(name),
+  (content, node) => (isLayout(node) ? `\n\n${content}\n\n` : ` ${oneLine(content).replaceAll('|', String.raw`\|`)} |`),
 );
 
 parentPort?.postMessage(turndown.turndown(html));

@@ -65,15 +65,19 @@ export async function customToolIn(file: Found): Promise<CustomTool> {
   const used = words.flatMap(placeholdersIn);
   const unused = names.find((key) => !used.includes(key));
   if (unused) throw new Error(`Its command does not use {${unused}}.`);
-  const unknown = words.find((word) => /^(-[\w-]*=)?\{\w+\}$/.test(word) && !names.includes(placeholdersIn(word)[0] ?? ''));
+  const unknown = words.find(
+    (word) => /^(-[\w-]*=)?\{\w+\}$/.test(word) && !names.includes(placeholdersIn(word)[0] ?? ''),
+  );
   if (unknown) throw new Error(`Its command has ${unknown}, which is not among its arguments.`);
   const isFree = (word = '') => placeholdersIn(word).some((key) => names.includes(key) && !bounded.has(key));
-  const isCode = (at: number) => /^(-\w*[cep]|--eval|-command|\/c)$/i.test(words[at - 1] ?? '') && SHELLS.test(words[at - 2] ?? '');
+  const isCode = (at: number) =>
+    /^(-\w*[cep]|--eval|-command|\/c)$/i.test(words[at - 1] ?? '') && SHELLS.test(words[at - 2] ?? '');
   if (words.some((word, at) => isFree(word) && (!at || isCode(at)))) {
     throw new Error('An argument would be run as code. Pass it to a script instead.');
   }
   const timeout = textOf(file, 'timeout');
-  if (timeout && !(Number(timeout) >= 1000)) throw new Error('Its timeout must be a number of milliseconds, from 1000.');
+  if (timeout && !(Number(timeout) >= 1000))
+    throw new Error('Its timeout must be a number of milliseconds, from 1000.');
   const input = z.strictObject(Object.fromEntries(parsed.map(([key, each]) => [key, schemaOf(key, each)])));
   return { name, description, words, input, bounded, names, timeout: timeout ? Number(timeout) : undefined };
 }

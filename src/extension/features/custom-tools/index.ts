@@ -72,7 +72,11 @@ export function customToolsFeature(documents: Documents, trust: Trust, registere
   };
 
   async function inventory(agent: Agent): Promise<PageSection> {
-    const extensions = others().map(({ name }): PageItem => ({ label: name, state: 'ok', detail: 'From an extension' }));
+    const extensions = others().map(({ name }): PageItem => ({
+      label: name,
+      state: 'ok',
+      detail: 'From an extension',
+    }));
     const items = [...(await load(agent)).listed, ...extensions];
     return { title: 'Custom tools', empty: 'None in .reins/tools or ~/.reins/tools.', items };
   }

@@ -13,10 +13,10 @@ export async function wordsIn(line: string): Promise<string[]> {
   const [statement, other] = script.commands;
   const command = statement?.command;
   if (other || statement?.background || command?.type !== 'Command' || !command.name) throw new Error(refusal);
-  if (command.prefix.length || command.redirects.length || statement?.redirects.length) throw new Error(refusal);
-  const words = [command.name, ...command.suffix];
+  if (command.prefix.length || command.redirects.length) throw new Error(refusal);
+  const words = [command.name, ...command.args];
   if (words.some(({ text }) => /[$`*?]|^~/.test(text.replaceAll(/'[^']*'|\\./g, '')))) throw new Error(refusal);
-  return words.map(({ value }) => value);
+  return words.map((word) => (word.type === 'Word' ? word.value : word.text));
 }
 
 export function placeholdersIn(word: string): string[] {
@@ -47,7 +47,9 @@ export function filled(words: string[], values: Map<string, Value>, mayBeOption:
 export function commandLine(words: string[], shell: 'bash' | 'powershell'): string {
   if (shell === 'bash') {
     const isPlain = (word: string, index: number) => (index ? /^[\w./:=@%+,-]+$/ : /^[\w./-]+$/).test(word);
-    return words.map((word, at) => (isPlain(word, at) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`)).join(' ');
+    return words
+      .map((word, at) => (isPlain(word, at) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
+      .join(' ');
   }
   // PowerShell hands these to a program, or to a .cmd file, in a form that is parsed again.
   if (words.some((word) => /["&|<>^%\r\n]|\s.*\\$/.test(word))) {

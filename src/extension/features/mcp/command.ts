@@ -20,7 +20,10 @@ function definitionIn(text: string): Record<string, unknown> {
   }
   const words = wordsOf(text.replace(/^--\s/, ''));
   if (words.length === 1 && /^https?:\/\//.test(text)) return { type: 'http', url: text };
-  const variables = words.splice(0, words.findIndex((word) => !/^\w+=/.test(word)));
+  const variables = words.splice(
+    0,
+    words.findIndex((word) => !/^\w+=/.test(word)),
+  );
   const [command, ...args] = words;
   if (!command || /^-|^https?:/.test(command)) throw new Error('After the name, give a command, an address or JSON.');
   const env = Object.fromEntries(variables.map((word) => word.split(/=(.*)/s, 2)));
@@ -35,7 +38,8 @@ export function mcpCommand(roster: Roster, servers: McpServers, { openUrl }: Ser
   }
 
   function add(name: string, written: Record<string, unknown>, agent: Agent): Active[] {
-    if (!/^\w[\w.-]*$/.test(name)) throw new Error('Begin with a name for the server, such as: docs https://example.com/mcp');
+    if (!/^\w[\w.-]*$/.test(name))
+      throw new Error('Begin with a name for the server, such as: docs https://example.com/mcp');
     const other = roster.members.find(({ entry, skip }) => entry.name === name && skip !== 'untrusted');
     if (other) throw new Error(`${other.entry.path} has a server named ${name} already.`);
     servers.save(name, written);
@@ -59,7 +63,8 @@ export function mcpCommand(roster: Roster, servers: McpServers, { openUrl }: Ser
       roster.accept(entry);
       return [];
     }
-    if (!['remove', 'enable', 'disable', 'login', 'logout'].includes(verb) || !name) throw new Error(`Use /mcp ${HINT}`);
+    if (!['remove', 'enable', 'disable', 'login', 'logout'].includes(verb) || !name)
+      throw new Error(`Use /mcp ${HINT}`);
     const named = entries.filter((entry) => entry.name === name);
     if (!named[0]) throw new Error(`There is no server named ${name}.`);
     if (verb === 'logout') return active(name).map(({ server }) => server.signOut());

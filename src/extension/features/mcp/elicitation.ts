@@ -21,7 +21,9 @@ export async function elicit(wish: ElicitRequestParams, asker: Asker, signal: Ab
   const message = clip(wish.message, 2000);
   const title = `The MCP server ${server} asks`;
   const ask = (request: Request, reason = '') => {
-    const masked = JSON.parse(JSON.stringify(request), (_, each) => (typeof each === 'string' ? agent.mask(each) : each));
+    const masked = JSON.parse(JSON.stringify(request), (_, each) =>
+      typeof each === 'string' ? agent.mask(each) : each,
+    );
     const decision = { verdict: 'ask', by: 'default', reason: agent.mask(reason) } as const;
     return agent.conversation.approvals.ask(agent, { calls: [asker.call], request: masked, decision }, signal);
   };
@@ -36,7 +38,10 @@ export async function elicit(wish: ElicitRequestParams, asker: Asker, signal: Ab
   }
 
   const { properties, required = [] } = wish.requestedSchema;
-  let open = Object.entries(properties).map(([name, schema]) => ({ name, ...fieldOf(name, schema, required.includes(name)) }));
+  let open = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    ...fieldOf(name, schema, required.includes(name)),
+  }));
   if (open.length > MOST_FIELDS) return { action: 'decline' };
   if (!open.length) {
     const answer = await ask({ kind: 'access', title, subject: message });

@@ -32,8 +32,14 @@ function within(amount: number, least: number | undefined, most: number | undefi
 export function fieldOf(name: string, schema: PrimitiveSchemaDefinition, required: boolean): Field {
   const choices = choicesOf(schema);
   const isDefault = (value: unknown) => [schema.default].flat().some((each) => each === value);
-  const offered = choices.length || !schema.default?.toString() ? choices : [{ label: String(schema.default), value: schema.default }];
-  const options = offered.map(({ label, value }) => ({ label, ...(isDefault(value) && { description: 'The default' }) }));
+  const offered =
+    choices.length || !schema.default?.toString()
+      ? choices
+      : [{ label: String(schema.default), value: schema.default }];
+  const options = offered.map(({ label, value }) => ({
+    label,
+    ...(isDefault(value) && { description: 'The default' }),
+  }));
   const question = {
     header: schema.title ?? name,
     question: schema.description ?? schema.title ?? name,
@@ -51,7 +57,9 @@ export function fieldOf(name: string, schema: PrimitiveSchemaDefinition, require
       return chosen.map(({ value }) => String(value));
     }
     if (choices.length) {
-      const chosen = choices.find(({ label }) => label === answer) ?? choices.find(({ label }) => label.toLowerCase() === answer.toLowerCase());
+      const chosen =
+        choices.find(({ label }) => label === answer) ??
+        choices.find(({ label }) => label.toLowerCase() === answer.toLowerCase());
       if (!chosen) throw new Error('Choose from the list.');
       return chosen.value;
     }

@@ -10,7 +10,7 @@ import { textOf } from './content';
 import { action, serverSection } from './page';
 import { promptCommands } from './prompts';
 import { resourceTools, resourcesOf, serverNamed, withMentions } from './resources';
-import { type Active, Roster, isDenied } from './roster';
+import { type Active, Roster } from './roster';
 import { type Services, blocksOf, failureOf, toolMaker } from './tools';
 
 const FRESH_MS = 24 * 60 * 60 * 1000;
@@ -25,8 +25,7 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
   /** Servers that a search has waited for in vain. */
   const slow = new WeakSet<Active['server']>();
 
-  const owners = (name: string, agent: Agent) =>
-    roster.active.filter(({ prefix }) => name.startsWith(prefix) && !isDenied(prefix, agent));
+  const owners = (name: string) => roster.active.filter(({ prefix }) => name.startsWith(prefix));
 
   function start(member: Active, signal: AbortSignal): Promise<unknown> {
     const started = member.server.start().catch((error: unknown) => Promise.reject(failureOf(member, error)));
@@ -51,12 +50,26 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
   const feature: Feature = {
     deferred() {
       const { active } = roster;
-      return [...active.flatMap(toolsOf), ...(active.some(({ server }) => server.catalog?.resources.length) ? readers : [])];
+      return [
+        ...active.flatMap(toolsOf),
+        ...(active.some(({ server }) => server.catalog?.resources.length) ? readers : []),
+      ];
     },
     async commands(agent, wanted = '') {
       roster.refresh(agent);
-      for (const member of owners(wanted, agent)) await start(member, agent.conversation.stopping);
+      for (const member of owners(wanted)) await start(member, agent.conversation.stopping);
       return [command, ...roster.active.flatMap(promptCommands)];
+    },
+    mentions(agent) {
+      roster.refresh(agent);
+      return resourcesOf(roster.active)
+        .filter(({ uri }) => !uri.includes('{'))
+        .map(({ server, uri, name }) => ({
+          label: `${server}:${uri}`,
+          detail: name,
+          icon: 'server',
+          attachment: { kind: 'named', label: `${server}:${uri}` },
+        }));
     },
     admit: (input, agent, signal) => withMentions(input, roster, services, agent, signal),
     async beforeStep(agent, signal) {
@@ -75,17 +88,16 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
       if (!/^mcp__|McpResource/.test(call.name)) return call;
       if (!roster.loaded) roster.refresh(agent);
       if (agent.tool(call.name)) return call;
-      if (!call.name.startsWith('mcp__')) await prepare('', agent, signal);
-      for (const member of owners(call.name, agent)) await start(member, signal);
+      if (!call.name.startsWith('mcp__')) await prepare('', signal);
+      for (const member of owners(call.name)) await start(member, signal);
       return call;
     },
     dispose: () => roster.dispose(),
   };
 
   /** Starts the servers whose tools are unknown, and any that the query names. */
-  async function prepare(query: string, agent: Agent, signal: AbortSignal): Promise<string[]> {
+  async function prepare(query: string, signal: AbortSignal): Promise<string[]> {
     const needed = roster.active.filter(({ entry, prefix, server }) => {
-      if (isDenied(prefix, agent)) return false;
       const named = query.includes(prefix) || query.toLowerCase().split(/\s+/).includes(entry.name.toLowerCase());
       return named || !server.catalog;
     });
@@ -113,11 +125,6 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
             ? untrusted(`MCP server ${entry.name}`, catalog.instructions)
             : [],
         ),
-    },
-    /** What is known so far, without templates. It starts nothing. */
-    resources(agent: Agent) {
-      roster.refresh(agent);
-      return resourcesOf(roster.active).filter(({ uri }) => !uri.includes('{'));
     },
     inventory(agent: Agent): PageSection {
       roster.refresh(agent);

@@ -31,7 +31,10 @@ export const action = (label: string, verb: string, name = ''): Action => ({
 
 /** Ties a Trust button to the definition that was on show beside it. */
 export const fingerprint = ({ name, path, written }: ServerEntry) =>
-  createHash('sha256').update(JSON.stringify([name, path, written])).digest('hex').slice(0, 16);
+  createHash('sha256')
+    .update(JSON.stringify([name, path, written]))
+    .digest('hex')
+    .slice(0, 16);
 
 function counted(catalog: Catalog | undefined): string {
   const counts = Object.entries({ tool: catalog?.tools, prompt: catalog?.prompts, resource: catalog?.resources })
@@ -71,7 +74,12 @@ function itemOf({ entry, prefix, skip, server }: Member, agent: Agent): PageItem
 }
 
 export function serverSection(roster: Roster, agent: Agent): PageSection {
-  const problems = roster.problems.map(({ path, text }): PageItem => ({ label: path, state: 'error', detail: text, file: { path } }));
+  const problems = roster.problems.map(({ path, text }): PageItem => ({
+    label: path,
+    state: 'error',
+    detail: text,
+    file: { path },
+  }));
   return {
     empty: 'No servers. Reins reads .mcp.json, .vscode/mcp.json, ~/.reins/mcp.json and ~/.claude.json.',
     items: [...problems, ...roster.members.map((member) => itemOf(member, agent))],

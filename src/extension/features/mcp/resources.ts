@@ -4,12 +4,12 @@ import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { type Tool, defineTool } from '../../core/tool';
 import { asBlocks, contentOf } from './content';
-import { type Active, type Roster, isDenied, plainName } from './roster';
+import { type Active, type Roster, plainName } from './roster';
 import { type Services, callerOf, failureOf } from './tools';
 
 const MOST_MENTIONS = 20;
 
-export interface Resource {
+interface Resource {
   server: string;
   uri: string;
   name: string;
@@ -33,7 +33,7 @@ export function resourceTools(roster: Roster, services: Services): Tool[] {
     plan: ({ server }, agent) => ({
       effects: [],
       async run() {
-        const found = resourcesOf(roster.active.filter(({ prefix }) => !isDenied(prefix, agent)));
+        const found = resourcesOf(roster.active);
         const lines = found
           .filter((each) => !server || each.server === plainName(server))
           .map((each) => `${each.server} ${each.uri} (${each.name})`);
@@ -48,7 +48,7 @@ export function resourceTools(roster: Roster, services: Services): Tool[] {
     input: z.object({ server: z.string(), uri: z.string() }),
     plan({ server, uri }, agent) {
       const member = serverNamed(server, roster);
-      if (!member || isDenied(member.prefix, agent)) throw new Error(`There is no MCP server named ${server}.`);
+      if (!member) throw new Error(`There is no MCP server named ${server}.`);
       return {
         effects: [{ kind: 'external', name: `${member.prefix}read_resource`, readOnly: true }],
         async run(context) {
@@ -64,14 +64,26 @@ export function resourceTools(roster: Roster, services: Services): Tool[] {
 }
 
 /** Adds each resource that the person names as `@server:scheme://address`. */
-export async function withMentions(input: Input, roster: Roster, services: Services, agent: Agent, signal: AbortSignal): Promise<Input> {
+export async function withMentions(
+  input: Input,
+  roster: Roster,
+  services: Services,
+  agent: Agent,
+  signal: AbortSignal,
+): Promise<Input> {
   // Unattended text may come from anywhere, and naming a resource is approving the read.
-  const text = (agent.conversation.attended && input.shown?.text) || '';
-  const mentions = [...text.matchAll(/(?<!\S)@([\w.-]+):([a-z][\w+.-]*:\S*[^\s.,;:!?)])/gi)];
+  if (!agent.conversation.attended || !input.shown) return input;
+  const picked = input.shown.chips.flatMap(({ kind, label }) =>
+    kind === 'named' ? [/^@?([\w-]+):(.+)$/s.exec(label) ?? []] : [],
+  );
+  const typed = input.shown.text.matchAll(/(?<!\S)@([\w.-]+):([a-z][\w+.-]*:\S*[^\s.,;:!?)])/gi);
+  const mentions = [
+    ...new Map([...picked, ...typed].map(([, name = '', uri = '']) => [`${name}:${uri}`, { name, uri }])).values(),
+  ].filter(({ uri }) => uri);
   if (!mentions.length) return input;
   roster.refresh(agent);
   const added: Content[] = [];
-  for (const [, name = '', uri = ''] of mentions.slice(0, MOST_MENTIONS)) {
+  for (const { name, uri } of mentions.slice(0, MOST_MENTIONS)) {
     const member = serverNamed(name, roster);
     if (!member) continue;
     const result = await member.server
@@ -79,5 +91,5 @@ export async function withMentions(input: Input, roster: Roster, services: Servi
       .catch((error: unknown) => Promise.reject(failureOf(member, error)));
     added.push(...(await contentOf(asBlocks(result), services, agent)));
   }
-  return { ...input, content: input.content.toSpliced(-1, 0, ...added) };
+  return { ...input, content: input.content.toSpliced(input.shown.attached ?? 0, 0, ...added) };
 }

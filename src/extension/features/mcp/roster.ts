@@ -19,7 +19,7 @@ export type Active = Member & { server: McpServer };
 
 export const plainName = (name: string) => name.replaceAll(/[^\w-]/g, '_');
 
-export const isDenied = (prefix: string, agent: Agent) => agent.features.some((each) => each.hides?.(`${prefix}*`));
+const isDenied = (prefix: string, agent: Agent) => agent.features.some((each) => each.hides?.(`${prefix}*`));
 
 function trustee({ name, summary, written, path }: ServerEntry): Trustee {
   const { command: _command, args: _args, url: _url, type: _type, ...rest } = written;
@@ -65,7 +65,7 @@ export class Roster {
       if (taken.has(prefix)) return { entry, prefix, skip: 'replaced' };
       taken.add(prefix);
       if (entry.disabled) return { entry, prefix, skip: 'disabled' };
-      if (isDenied(prefix, agent.conversation.lead)) return { entry, prefix, skip: 'denied' };
+      if (isDenied(prefix, agent)) return { entry, prefix, skip: 'denied' };
       const key = JSON.stringify(trustee(entry).definition);
       const held = this.#held.get(key) ?? this.#servers.hold(entry);
       this.#held.set(key, held);

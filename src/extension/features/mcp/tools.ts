@@ -26,7 +26,7 @@ export function callerOf({ entry }: Active, context: RunContext, agent: Agent, {
 }
 
 /** A server should repeat structured content as text, and not all do. */
-export function blocksOf({ content = [], structuredContent }: CallToolResult): ContentBlock[] {
+export function blocksOf({ content, structuredContent }: CallToolResult): ContentBlock[] {
   if (structuredContent === undefined || content.some(({ type }) => type === 'text')) return content;
   return [{ type: 'text', text: JSON.stringify(structuredContent) }, ...content];
 }
@@ -39,8 +39,10 @@ function toolOf(member: Active, name: string, offered: ServerTool, services: Ser
     schema: offered.schema,
     announced: member.entry.written.alwaysLoad === true,
     plan(input, agent) {
-      const missing = [offered.schema.required].flat().filter((field) => typeof field === 'string' && !(field in input));
-      if (missing.length) throw new Error(`The input lacks ${missing.join(', ')}.\n${JSON.stringify(definitionOf(tool))}`);
+      const { required } = offered.schema;
+const missing = Array.isArray(required) ? required.filter((field) => !(String(field) in input)) : [];
+      if (missing.length)
+        throw new Error(`The input lacks ${missing.join(', ')}.\n${JSON.stringify(definitionOf(tool))}`);
       return {
         effects: [{ kind: 'external', name, readOnly: offered.readOnly }],
         async run(context) {

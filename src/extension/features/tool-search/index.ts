@@ -16,7 +16,7 @@ export interface LateTools {
   /** The name prefixes of families whose tools are not known yet. */
   unlisted(): string[];
   /** Learns what this query could find, and returns what went wrong, for the model. */
-  prepare(query: string, agent: Agent, signal: AbortSignal): Promise<string[]>;
+  prepare(query: string, signal: AbortSignal): Promise<string[]>;
   /** What the makers of these tools say about using them. */
   advice(names: string[]): string[];
 }
@@ -32,10 +32,8 @@ const lastListing: Fold<string | undefined> = {
   },
 };
 
-const isOffered = (name: string, agent: Agent) => !agent.features.some((feature) => feature.hides?.(name));
-
 function deferredTools(agent: Agent): Tool[] {
-  return agent.features.flatMap((each) => each.deferred?.(agent) ?? []).filter(({ name }) => isOffered(name, agent));
+  return agent.features.flatMap((each) => each.deferred?.(agent) ?? []).filter(({ name }) => agent.offers(name));
 }
 
 /** The gate takes a well-formed call for one of the tool that it names, so this plans only the others. */
@@ -58,7 +56,7 @@ export function toolSearchFeature(late?: LateTools): Feature {
     plan: ({ query }, agent) => ({
       effects: [],
       async run({ signal }) {
-        const troubles = (await late?.prepare(query, agent, signal)) ?? [];
+        const troubles = (await late?.prepare(query, signal)) ?? [];
         const { found, exact } = ranked(deferredTools(agent), query);
         const defined = found.slice(0, exact ? MOST_NAMES : MOST_DEFINITIONS);
         const others = found.slice(defined.length, MOST_NAMES).map(({ name }) => name);
@@ -75,7 +73,7 @@ export function toolSearchFeature(late?: LateTools): Feature {
   });
 
   function current(agent: Agent): string {
-    const unlisted = late?.unlisted().filter((prefix) => isOffered(`${prefix}*`, agent));
+    const unlisted = late?.unlisted().filter((prefix) => agent.offers(`${prefix}*`));
     return agent.mask(listing(deferredTools(agent), unlisted ?? []));
   }
 

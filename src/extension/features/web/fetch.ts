@@ -27,13 +27,18 @@ interface Visit {
 function addressOf(written: string, base?: URL): URL {
   if (written.length > MAX_URL_LENGTH) throw new Error(`An address may have ${MAX_URL_LENGTH} characters.`);
   const url = URL.canParse(written, base?.href) ? new URL(written, base) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error('Only whole http:// and https:// addresses can be fetched.');
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Error('Only whole http:// and https:// addresses can be fetched.');
   if (url.username || url.password) throw new Error('An address cannot hold a name or password.');
   url.hash = '';
   return url;
 }
 
-const effectOf = ({ url, private: isPrivate }: Visit) => ({ kind: 'fetch' as const, url: url.href, private: isPrivate });
+const effectOf = ({ url, private: isPrivate }: Visit) => ({
+  kind: 'fetch' as const,
+  url: url.href,
+  private: isPrivate,
+});
 
 function requestOf({ url, private: isPrivate }: Visit, verb: string): Request {
   return { kind: 'access', title: `${verb} ${isPrivate ? 'the private address ' : ''}${url.host}`, subject: url.href };
@@ -59,7 +64,9 @@ async function follow(first: Visit, web: Web, context: RunContext, agent: Agent)
     const covered = visit.url.host === approved.url.host && (approved.private || !visit.private);
     if (covered && judge({ call, effects: [effectOf(visit)] }, agent).verdict !== 'deny') return;
     if (!(await context.authorize(effectOf(visit), requestOf(visit, verb)))) {
-      throw new Error(`It leads to ${visit.url.href}${visit.private ? ', a private address' : ''}, which was not allowed.`);
+      throw new Error(
+        `It leads to ${visit.url.href}${visit.private ? ', a private address' : ''}, which was not allowed.`,
+      );
     }
     approved = visit;
   }

@@ -30,8 +30,12 @@ export const webSearch = defineTool({
         const messages = [{ role: 'user' as const, content: agent.screen(query) }];
         const request = { model, effort: 'low' as const, maxTokens: MAX_TOKENS, system, tools: [], messages };
         const reply = await agent.aside('web search', { ...request, webSearch: { allowed, blocked } }, signal);
-        const searches = reply.content.flatMap((block) => result.safeParse(block).data ?? []).map(({ content }) => content);
-        const pages = new Map(searches.flatMap((each) => (Array.isArray(each) ? each : [])).map(({ url, title }) => [url, title]));
+        const searches = reply.content
+          .flatMap((block) => result.safeParse(block).data ?? [])
+          .map(({ content }) => content);
+        const pages = new Map(
+          searches.flatMap((each) => (Array.isArray(each) ? each : [])).map(({ url, title }) => [url, title]),
+        );
         const fault = searches.flatMap((each) => (Array.isArray(each) ? [] : each.error_code))[0];
         if (!pages.size && fault) throw new Error(`The search failed: ${fault}.`);
         // Without a search, the digest would be the small model's memory.
