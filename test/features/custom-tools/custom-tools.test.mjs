@@ -48,12 +48,18 @@ test('the shell gives back exactly the words that were quoted', () => {
 });
 
 test('it asks as a command, which the person can rewrite, and rules for commands hold', async () => {
-  const reins = await harness({ files: { ...files, '.reins/tools/wipe.md': tool('rm args.sh') }, deny: ['Bash(rm *)'] });
+  const reins = await harness({
+    files: { ...files, '.reins/tools/wipe.md': tool('rm args.sh') },
+    deny: ['Bash(rm *)'],
+  });
   reins.start([{ calls: [call('wipe', {}), runTests()] }, { say: 'Done.' }]);
   const { request } = await reins.answer({ kind: 'amend', command: 'sh args.sh mine' });
   expect(request).toMatchObject({ kind: 'command', command: 'sh args.sh --retries 2' });
   await reins.finish();
-  expect(reins.api.results().map(({ text }) => text)).toEqual([expect.stringContaining('Not allowed'), expect.stringContaining('[mine]')]);
+  expect(reins.api.results().map(({ text }) => text)).toEqual([
+    expect.stringContaining('Not allowed'),
+    expect.stringContaining('[mine]'),
+  ]);
 });
 
 test('a project tool needs trust, and asks again once it has changed', async () => {
@@ -81,9 +87,13 @@ test('each bad file is named with its cause, and the rest load', async () => {
     unused: [tool('a', 'arguments:\n  x: string'), 'does not use {x}'],
     variable: [tool('a "$HOME"'), 'one program'],
   };
-  const reins = await harness({ files: Object.fromEntries(Object.entries(cases).map(([name, [text]]) => [`.reins/tools/${name}.md`, text])) });
+  const reins = await harness({
+    files: Object.fromEntries(Object.entries(cases).map(([name, [text]]) => [`.reins/tools/${name}.md`, text])),
+  });
   const [, { items }] = await reins.session.extensions.inventory(reins.conversation.lead);
-  expect(items.map(({ detail }) => detail)).toEqual(Object.values(cases).map(([, words]) => expect.stringContaining(words)));
+  expect(items.map(({ detail }) => detail)).toEqual(
+    Object.values(cases).map(([, words]) => expect.stringContaining(words)),
+  );
 });
 
 test("another extension's tool passes the gate", async () => {

@@ -6,6 +6,7 @@ import { findChromium } from '../../../scripts/lib/chromium.mjs';
 import { serve } from '../web/support.mjs';
 import { via, withServers } from './support.mjs';
 
+const CHROMIUM = await findChromium();
 const SERVER = resolve(import.meta.dirname, '../../../node_modules/@playwright/mcp/cli.js');
 
 /** An `npx` that needs no registry: it runs the installed copy, if that is the version asked for. */
@@ -16,7 +17,7 @@ function host({ home, env }) {
   // Chromium's own sandbox does not start as root, or in most containers.
   const script = `#!/bin/sh\n${wanted}\nshift 2\nexec "${process.execPath}" "${SERVER}" "$@" --no-sandbox\n`;
   writeFileSync(join(bin, 'npx'), script, { mode: 0o755 });
-  symlinkSync(findChromium(), join(bin, 'google-chrome'));
+  symlinkSync(CHROMIUM, join(bin, 'google-chrome'));
   return { environment: async () => ({ ...env, PATH: bin + delimiter + env.PATH }) };
 }
 
@@ -25,8 +26,10 @@ test('the browser preset drives Chromium, and its screenshot reaches the model',
   const page = await serve((_, response) => response.setHeader('content-type', 'text/html').end(html));
   const reins = await withServers({}, { allow: ['mcp__playwright'], host });
   await reins.mcp('browser');
-  const [opened, before] = await reins.call(via('mcp__playwright__browser_navigate', { url: page.url }), via('mcp__playwright__browser_snapshot'));
-  console.log(opened.text, before.text);
+  const [opened, before] = await reins.call(
+    via('mcp__playwright__browser_navigate', { url: page.url }),
+    via('mcp__playwright__browser_snapshot'),
+  );
   expect(opened.text).toContain('Shop');
   const [, target] = /button "Buy" \[ref=(\w+)\]/.exec(before.text);
   const [, after, shot] = await reins.call(
@@ -34,7 +37,6 @@ test('the browser preset drives Chromium, and its screenshot reaches the model',
     via('mcp__playwright__browser_snapshot'),
     via('mcp__playwright__browser_take_screenshot'),
   );
-  console.log(shot.text);
   expect(after.text).toContain('Bought');
   expect(shot.content.map(({ type }) => type)).toContain('image');
   expect(readdirSync(reins.root)).toEqual(['.mcp.json']);

@@ -13,7 +13,7 @@ test('tools, images, resources, prompts and progress work over stdio', async () 
     call('ToolSearch', { query: 'sum of two numbers' }),
     via('mcp__all__get-sum', { a: 2, b: 3 }),
     via('mcp__all__get-tiny-image'),
-    via('mcp__all__get-sum', { a: 'two', b: 3 }),
+    via('mcp__all__get-sum', { first: 2 }),
     via('mcp__all__get-structured-content', { location: 'Chicago' }),
     slow(0.3, 2),
     via('ListMcpResourcesTool'),
@@ -25,7 +25,7 @@ test('tools, images, resources, prompts and progress work over stdio', async () 
   expect(found.text).toContain('<untrusted source="MCP server all"');
   expect(sum.text).toContain('is 5');
   expect(image.content.map(({ type }) => type)).toContain('image');
-  expect(wrong.isError).toBe(true);
+  expect(wrong).toMatchObject({ isError: true, text: expect.stringContaining('"input_schema"') });
   expect(structured.text).toContain('temperature');
   expect(waited.isError).toBe(false);
   expect(progress).toContain('1 of 2\n');

@@ -17,21 +17,29 @@ async function guardedServer() {
   const { url } = await serve(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, url);
     const body = Buffer.concat(await request.toArray()).toString();
-    const json = (value, status = 200) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+    const json = (value, status = 200) =>
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     if (pathname !== '/mcp' && request.headers['x-team']) state.strays.push(pathname);
-    if (pathname.includes('oauth-protected-resource')) return json({ resource: `${url}/mcp`, authorization_servers: [url] });
+    if (pathname.includes('oauth-protected-resource'))
+      return json({ resource: `${url}/mcp`, authorization_servers: [url] });
     if (pathname.includes('oauth-authorization-server')) {
-      const endpoints = ['authorization', 'token', 'registration'].map((name) => [`${name}_endpoint`, `${url}/${name}`]);
+      const endpoints = ['authorization', 'token', 'registration'].map((name) => [
+        `${name}_endpoint`,
+        `${url}/${name}`,
+      ]);
       return json({ issuer: url, response_types_supported: ['code'], ...Object.fromEntries(endpoints) });
     }
     if (pathname === '/registration') return json({ ...JSON.parse(body), client_id: 'registered' }, 201);
     if (pathname === '/authorization') {
       challenge = query.get('code_challenge');
-      return response.writeHead(302, { location: `${query.get('redirect_uri')}?code=c&state=${query.get('state')}` }).end();
+      return response
+        .writeHead(302, { location: `${query.get('redirect_uri')}?code=c&state=${query.get('state')}` })
+        .end();
     }
     if (pathname === '/token') {
       const form = new URLSearchParams(body);
-      if (form.has('code') && createHash('sha256').update(form.get('code_verifier')).digest('base64url') === challenge) return json(issue());
+      if (form.has('code') && createHash('sha256').update(form.get('code_verifier')).digest('base64url') === challenge)
+        return json(issue());
       state.renewals++;
       if (form.get('refresh_token') !== state.refresh) return json({ error: 'invalid_grant' }, 400);
       const tokens = issue();
@@ -42,7 +50,11 @@ async function guardedServer() {
     if (request.headers.authorization !== `Bearer ${state.access}`) return (state.refused++, json({}, 401));
     const { id, method, params } = JSON.parse(body);
     const result = {
-      initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
+      initialize: {
+        protocolVersion: params?.protocolVersion,
+        capabilities: { tools: {} },
+        serverInfo: { name: 's', version: '1' },
+      },
       'tools/list': { tools: [{ name: 'who', inputSchema: { type: 'object' } }] },
       'tools/call': { content: [{ type: 'text', text: `team ${request.headers['x-team']}` }] },
     }[method];
@@ -70,7 +82,14 @@ test('a browser opens only when the person signs in, and the token is renewed an
   expect(await who(reins)).toBe('team blue');
   expect(server.strays).toEqual([]);
   const folder = join(reins.host.home, 'mcp/sign-ins');
-  expect(statSync(join(folder, readdirSync(folder).find((name) => name.endsWith('.json')))).mode & 0o777).toBe(0o600);
+  expect(
+    statSync(
+      join(
+        folder,
+        readdirSync(folder).find((name) => name.endsWith('.json')),
+      ),
+    ).mode & 0o777,
+  ).toBe(0o600);
 
   server.access = 'expired';
   expect(await who(reins)).toBe('team blue');

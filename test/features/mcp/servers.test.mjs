@@ -7,8 +7,6 @@ import { cli } from '../../support/cli.mjs';
 import { harness } from '../../support/harness.mjs';
 import { config, odd, pidsOf, via, withServers } from './support.mjs';
 
-
-
 function isAlive(pid) {
   try {
     process.kill(pid, 0);
@@ -129,7 +127,7 @@ test('the command line uses a project server only with --trust, and killing it l
   const script = [{ calls: [via('mcp__s__echo', { a: 1 })] }, { say: 'Done.' }];
   const args = ['-p', 'Go', '--allowedTools', 'mcp__s'];
   reins.api.play(script);
-await reins.run(args);
+  await reins.run(args);
   expect(reins.api.results()[0].isError).toBe(true);
   expect(pidsOf(reins)).toEqual([]);
 

@@ -10,7 +10,7 @@ export async function serve(handle) {
     void handle(request, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const host = `127.0.0.1:${server.address().port}`;
   return { host, url: `http://${host}`, hits };
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Surroundings } from './surroundings';
 
 const PACKAGE = '@playwright/mcp@0.0.88';
@@ -16,6 +17,19 @@ export async function browserPreset(around: Surroundings): Promise<Record<string
   const windows = process.platform === 'win32';
   if (!program && !windows) throw new Error('The browser needs Chrome, Chromium or Edge. Install one, and try again.');
   const browser = program ? ['--executable-path', program] : ['--browser', 'msedge'];
+  // It would otherwise leave a file in the workspace for each step.
+  const output = [
+    '--snapshot-mode',
+    'none',
+    '--output-dir',
+    join(around.home, 'browser'),
+    '--output-max-size',
+    '50000000',
+  ];
   // From the workspace, npx would run a package of that name that an agent's command had put there.
-  return { command: 'npx', args: ['-y', PACKAGE, '--isolated', '--headless', ...browser], cwd: '${userHome}' };
+  return {
+    command: 'npx',
+    args: ['-y', PACKAGE, '--isolated', '--headless', ...browser, ...output],
+    cwd: '${userHome}',
+  };
 }

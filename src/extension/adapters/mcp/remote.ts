@@ -15,11 +15,11 @@ const WITHOUT_BODY = new Set([204, 205, 304]);
 
 /** A `fetch` that honours the proxy settings, limits each message and follows no redirect. */
 export function serverFetch(network: Network): FetchLike {
- // A request that fails on a reused connection is sent again, which a tool call must never be.
- const route = routes(network, { keepAlive: false });
+  // A request that fails on a reused connection is sent again, which a tool call must never be.
+  const route = routes(network, { keepAlive: false });
   return async (address, init = {}) => {
     const url = new URL(address);
-    
+
     const headers = { 'user-agent': 'Reins', ...Object.fromEntries(new Headers(init.headers)) };
     const body = init.body instanceof URLSearchParams ? init.body.toString() : init.body;
     const response = await send(url, { ...init, headers, body }, await route(url));

@@ -16,7 +16,6 @@ const HEADERS = {
   'user-agent': `Mozilla/5.0 (compatible; Reins/${version})`,
   accept: 'text/markdown, text/html;q=0.9, */*;q=0.8',
   'accept-encoding': 'gzip, br',
-  
 };
 
 export async function download(

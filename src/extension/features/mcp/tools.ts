@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Caller, Catalog, ServerTool } from '../../core/mcp';
-import { type RunContext, type Tool, defineTool, definitionOf } from '../../core/tool';
+import { type RunContext, type Tool, defineTool, definitionOf, withNote } from '../../core/tool';
 import { defused } from '../../core/untrusted';
 import { type Fitting, contentOf } from './content';
 import { type Asker, elicit } from './elicitation';
@@ -39,17 +39,17 @@ function toolOf(member: Active, name: string, offered: ServerTool, services: Ser
     schema: offered.schema,
     announced: member.entry.written.alwaysLoad === true,
     plan(input, agent) {
-      const { required } = offered.schema;
-const missing = Array.isArray(required) ? required.filter((field) => !(String(field) in input)) : [];
-      if (missing.length)
-        throw new Error(`The input lacks ${missing.join(', ')}.\n${JSON.stringify(definitionOf(tool))}`);
       return {
         effects: [{ kind: 'external', name, readOnly: offered.readOnly }],
         async run(context) {
           const result = await member.server
             .callTool(offered.name, input, callerOf(member, context, agent, services))
             .catch((error: unknown) => Promise.reject(failureOf(member, error)));
-          return { content: await contentOf(blocksOf(result), services, agent), failed: result.isError };
+          const outcome = { content: await contentOf(blocksOf(result), services, agent), failed: result.isError };
+          // The model may have guessed the input from the name alone, and this saves it a search.
+          const guessed =
+            result.isError && [offered.schema.required ?? []].flat().some((field) => !(String(field) in input));
+          return guessed ? withNote(outcome, JSON.stringify(definitionOf(tool))) : outcome;
         },
       };
     },
