@@ -1,9 +1,24 @@
+import { join } from 'node:path';
 import type { PageSection } from '../../protocol/pages';
-import { diskFiles } from '../adapters/disk/disk-files';
+import { openDocuments } from '../adapters/documents';
+import { openShelves } from '../adapters/documents/shelves';
+import { openTrust } from '../adapters/documents/trust';
+import { readSmallFile } from '../adapters/git/locate';
+import { hookExports } from '../adapters/hooks/exports';
+import { hookPoster } from '../adapters/hooks/post';
+import { networkFrom } from '../adapters/network/proxy';
+import { commandEnvironment } from '../adapters/shell/environment';
+import { findShell } from '../adapters/shell/find-shell';
+import { logFile } from '../adapters/store/log-file';
+import { projectFolder } from '../adapters/store/project';
 import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
+import { clearing } from '../features/compaction/clearing';
+import { hooksFeature } from '../features/hooks';
 import { instructionsFeature } from '../features/instructions';
-import { promptFeature } from '../features/prompt';
+import { memoryFeature } from '../features/memory';
+import { promptFeatures } from '../features/prompt';
+import { skillsFeature } from '../features/skills';
 import type { Host } from '../host';
 import type { Commands } from './commands';
 import type { Safety } from './safety';
@@ -18,6 +33,8 @@ export interface Knowledge {
   instructions: Feature;
   /** It comes last, so that what changes most ends the prompt. */
   last: Feature;
+  /** Waits for what is being saved to memory. */
+  settled(): Promise<void>;
 }
 
 interface Collaborators {
@@ -30,10 +47,63 @@ interface Collaborators {
 }
 
 /** What the person and the project have written down: instructions, skills, hooks and memory. */
-export function composeKnowledge(host: Host, _: Collaborators): Knowledge {
+export function composeKnowledge(
+  host: Host,
+  { safety, commands, inventories = [], callServer }: Collaborators,
+): Knowledge {
+  const { home, userHome, managed, roots } = host;
+  const { settings } = safety;
+  const documents = openDocuments(host);
+  const trust = openTrust(host);
+  const trusted = () => host.trusted();
+  const binding = (withProject = trusted()) =>
+    settings
+      .files()
+      .filter(({ scope, problem }) => !problem && (withProject || (scope !== 'project' && scope !== 'local')));
+  const setting = (key: string, files = binding()) => files.find(({ json }) => key in json)?.json[key];
+
+  const instructions = instructionsFeature(host, documents, settings);
+  const skills = skillsFeature({ documents, trust, trusted, userHome, managed });
+  const hooks = hooksFeature({
+    settings,
+    binding,
+    documents,
+    trust,
+    trusted,
+    callServer,
+    skills: (agent) => skills.withHooks(agent),
+    readScript: readSmallFile,
+    matches: (...args) => safety.matches(...args),
+    direct: commands.direct,
+    shell: () => findShell(process.env).kind,
+    environment: async () => commandEnvironment(await host.environment(), host.credentials()),
+    post: hookPoster(async () => host.network?.() ?? networkFrom(await host.environment())),
+    exports: hookExports(commands.direct, (variables) => commands.export(variables)),
+    transcript: ({ conversation }) => logFile(join(projectFolder(home, roots[0]), conversation.store.id)),
+  });
+  const foreignFolder = () =>
+    [setting('autoMemoryDirectory', binding(false))].find((value) => typeof value === 'string');
+  const memory = memoryFeature({
+    shelves: () => openShelves({ home, userHome, root: roots[0], foreignFolder }, documents),
+    learns: host.learns ?? false,
+    extras: (agent) => clearing(agent),
+    isOn: () => setting('autoMemoryEnabled') !== false,
+    turn: (on) => settings.save(['autoMemoryEnabled'], on),
+  });
+  const parts = [instructions, skills, hooks, memory].map((part) => (agent: Agent) => part.inventory(agent));
+  const prompt = promptFeatures({
+    given: host.systemPrompt ?? {},
+    settings: binding,
+    documents,
+    upcoming: async (agent) => [...(await skills.upcoming(agent)), ...(await instructions.upcoming(agent))],
+    inventory: async (agent) => (await Promise.all([...parts, ...inventories].map(async (part) => part(agent)))).flat(),
+  });
+  safety.lend(skills.lender);
+  safety.lend({ readable: (agent) => memory.readable(agent) });
   return {
-    features: [promptFeature()],
-    last: {},
-    instructions: instructionsFeature({ home: host.home, userHome: host.userHome, disk: diskFiles }),
+    features: [prompt.first, ...hooks.features, skills.first, memory],
+    instructions,
+    last: { ...prompt.last, ...skills.last },
+    settled: () => memory.settled(),
   };
 }

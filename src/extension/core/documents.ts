@@ -9,8 +9,11 @@ export interface Document {
   fields: Record<string, unknown>;
   /** Trimmed, with `\n` line ends. */
   body: string;
+  /** The same with the front matter. It is there also when only the front matter has a `problem`. */
+  text?: string;
   /** Why it cannot be used, as a sentence. Then it has no fields and no body. */
   problem?: string;
+  isFolder?: boolean;
 }
 
 /** A repository can supply what is `project`. */

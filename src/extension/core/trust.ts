@@ -15,7 +15,7 @@ export type Standing = 'trusted' | 'changed' | 'untrusted';
 export interface Trust {
   /** Asks nobody. What the first call in a trusted folder sees is what the person trusted. */
   standings(kind: string, items: Trustee[]): Standing[];
-  /** Asks about what has changed, once in a conversation. `kind` is a plural such as "hooks". Use it in a turn. */
+  /** Asks about what has changed, once in a conversation. `kind` is a plural such as "hooks". */
   confirm(kind: string, items: Trustee[], agent: Agent, signal: AbortSignal): Promise<Standing[]>;
   accept(kind: string, items: Trustee[]): void;
 }

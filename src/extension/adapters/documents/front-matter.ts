@@ -1,7 +1,7 @@
 import type { Document } from '../../core/documents';
 import { messageOf } from '../../core/errors';
 
-const OPENING = /^\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:[ \t]*["']?[\w-]+["']?[ \t]*:|---))/;
+const OPENING = /^---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:[ \t]*["']?[\w-]+["']?[ \t]*:|---))/;
 const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
 const KEY = /^["']?([\w-]+)["']?[ \t]*:[ \t]*/;
 /** In these, `[file]` is words and not a list. */
@@ -12,10 +12,9 @@ const MAX_LENGTH = 100_000;
  * People write front matter as `key: the rest of the line`, which often is not YAML. So each key is read by itself:
  * a plain line is taken as it stands, and only structure goes to the YAML parser, which most files never load.
  */
-export async function parseDocument(source: string): Promise<Pick<Document, 'fields' | 'body'>> {
-  const text = source.replaceAll(/\r\n?/g, '\n');
+export async function parseDocument(text: string): Promise<Pick<Document, 'fields' | 'body'>> {
   const rest = text.slice(OPENING.exec(text)?.[0].length ?? 0);
-  if (rest === text) return { fields: {}, body: text.trim() };
+  if (rest === text) return { fields: {}, body: text };
   const closing = CLOSING.exec(rest);
   if (!closing) throw new Error('Its front matter has no closing --- line.');
   if (closing.index > MAX_LENGTH) throw new Error(`Its front matter is longer than ${MAX_LENGTH} characters.`);
@@ -48,7 +47,7 @@ async function valueOf(key: string, written: string): Promise<unknown> {
     if (!/^[\n#]/.test(raw)) return PROSE.has(key) ? plain : plain.replace(/^\[(.*)\]$/, '$1');
     // Such as a list of globs that start with `*`.
     const lines = raw.split('\n').filter((line) => !/^\s*(#|$)/.test(line));
-    if (lines.every((line) => /^\s*- /.test(line))) return lines.map((line) => line.trim().slice(2));
+    if (lines.every((line) => /^\s*- /.test(line))) return lines.map((line) => line.replace(/\s#.*/, '').trim().slice(2));
     const cause = messageOf(error).replace(/( at line|\n).*/s, '');
     throw new Error(`"${key}" in its front matter is not valid YAML: ${cause}.`, { cause: error });
   }

@@ -29,7 +29,7 @@ async function read(path: string, known?: string): Promise<Document | undefined>
     if (!own) return undefined;
     const stats = own.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : own;
     if (!stats) return unusable(path, 'It is a link that leads nowhere.');
-    if (!stats.isFile()) return unusable(path, 'It is not a file.');
+    if (!stats.isFile()) return { ...unusable(path, 'It is not a file.'), isFolder: stats.isDirectory() };
     if (stats.size > MAX_BYTES) return unusable(path, 'It is larger than 4 MB.');
     const real = known && stats === own ? known : realPath(path);
     const stamp = `${real} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
@@ -42,12 +42,14 @@ async function read(path: string, known?: string): Promise<Document | undefined>
 }
 
 async function parse(path: string, real: string, bytes: Buffer): Promise<Document> {
+  let text: string | undefined;
   try {
     const file = await decode(bytes);
     if (!file) throw new Error('It is binary, or UTF-16 without a byte order mark.');
-    return { path, real, ...(await parseDocument(file.text)) };
+    text = file.text.replaceAll(/\r\n?/g, '\n').trim();
+    return { path, real, text, ...(await parseDocument(text)) };
   } catch (error) {
-    return unusable(path, messageOf(error), real);
+    return { ...unusable(path, messageOf(error), real), text };
   }
 }
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { Agent } from '../../core/agent';
 import type { Standing, Trust, Trustee } from '../../core/trust';
+import { replaceFile } from '../disk/replace-file';
 import { readSmallFile } from '../git/locate';
 import { projectFolder } from '../store/project';
 
@@ -35,7 +35,7 @@ export function openTrust(place: Place): Trust {
     if (!place.attended) return;
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(fileOf(kind), [VERSION, ...[...hashes].slice(-MOST_KEPT)].join('\n'), { fsync: false });
+      replaceFile(fileOf(kind), Buffer.from([VERSION, ...[...hashes].slice(-MOST_KEPT)].join('\n')));
     } catch {
       // It holds for this conversation, and the log reports a store that cannot be written.
     }
@@ -52,10 +52,14 @@ export function openTrust(place: Place): Trust {
     return hashes.map((hash) => (known.get(kind)?.has(hash) ? 'trusted' : 'changed'));
   }
 
+  function undecided(kind: string, items: Trustee[]): Trustee[] {
+    const now = standings(kind, items);
+    return items.filter((item, at) => now[at] === 'changed' && !declined.has(hashOf(item)));
+  }
+
   async function ask(kind: string, items: Trustee[], agent: Agent, signal: AbortSignal): Promise<Standing[]> {
-    const before = standings(kind, items);
-    const changed = items.filter((item, at) => before[at] === 'changed' && !declined.has(hashOf(item)));
-    if (!changed.length) return before;
+    const changed = undecided(kind, items);
+    if (!changed.length) return standings(kind, items);
     const title = `This project's ${kind} have changed`;
     const subject = agent.mask(changed.map(({ label }) => label).join('\n'));
     const decision = { verdict: 'ask', by: 'default', reason: 'They run with your own rights.' } as const;
@@ -73,7 +77,14 @@ export function openTrust(place: Place): Trust {
     standings,
     accept,
     confirm(kind, items, agent, signal) {
-      const answered = asking.then(() => ask(kind, items, agent, signal));
+      // Only a turn can wait for an answer, or be stopped.
+      const answered = asking.then(() => {
+        const asks = place.attended && !agent.running && undecided(kind, items).length > 0;
+        if (!asks) return ask(kind, items, agent, signal);
+        return new Promise<Standing[]>((resolve, reject) => {
+          agent.perform((_, stop) => ask(kind, items, agent, stop).then(resolve, reject));
+        });
+      });
       asking = answered.catch(() => undefined);
       return answered;
     },

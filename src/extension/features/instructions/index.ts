@@ -1,23 +1,18 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import type { PageItem, PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
-import { messageOf } from '../../core/errors';
+import type { Documents } from '../../core/documents';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
-import { realPath, shortPath } from '../../core/paths';
-import type { Files } from '../../core/ports';
+import { shortPath } from '../../core/paths';
+import type { Settings } from '../../core/settings';
+import { touchedFolders } from '../../core/touched';
+import { type Instruction, load } from './load';
+import { type Homes, type Place, placesIn, standingPlaces } from './places';
 
-const IN_A_ROOT = [
-  'CLAUDE.md',
-  '.claude/CLAUDE.md',
-  '.reins/CLAUDE.md',
-  'AGENTS.md',
-  '.reins/AGENTS.md',
-  'CLAUDE.local.md',
-];
-const MAX_LENGTH = 400_000;
 const OPENING = '<reins>Follow these instructions from ';
+const ALLOW = 'allow-instructions';
 
 /** The hash of each instruction file as the model last got it, by real path. */
 const supplied = defineFact<Record<string, string>>('instructions');
@@ -26,77 +21,97 @@ export function holdsInstructions(text: string): boolean {
   return text.startsWith(OPENING);
 }
 
-export interface InstructionsOptions {
-  /** Reins' own folder. */
-  home: string;
-  userHome: string;
-  /** Files as they are saved. A buffer that is being typed in would be news at every step. */
-  disk: Files;
+export interface Instructions extends Feature {
+  upcoming(agent: Agent): Promise<string[]>;
+  inventory(agent: Agent): Promise<PageSection[]>;
 }
 
-/** Supplies the person's and the project's instruction files. */
-export function instructionsFeature({ home, userHome, disk }: InstructionsOptions): Feature {
-  const personal = [
-    join(userHome, '.claude/CLAUDE.md'),
-    join(userHome, '.agents/AGENTS.md'),
-    join(home, 'CLAUDE.md'),
-    join(home, 'AGENTS.md'),
-  ];
+/** Supplies the person's and the project's instruction files, as saved: a buffer would be news at every step. */
+export function instructionsFeature(homes: Homes, documents: Documents, settings: Settings): Instructions {
   const reported = new Set<string>();
+  /** What a folder below a root holds. It is looked at once in a turn, since there may be hundreds. */
+  const nested = new Map<string, Place[]>();
 
-  /** Texts by real path, so that a file that is linked under two names counts once. */
-  async function load(agent: Agent): Promise<Map<string, string>> {
-    const texts = new Map<string, string>();
-    for (const named of [...personal, ...agent.roots.flatMap((root) => IN_A_ROOT.map((name) => join(root, name)))]) {
-      if (!existsSync(named)) continue;
-      try {
-        const path = realPath(named);
-        if (texts.has(path)) continue;
-        // The person's own files lie outside the workspace. A project's file may be a link to anything.
-        const { verdict, by, reason } = agent.judgeRead(path);
-        if (personal.includes(named) ? verdict === 'deny' && by === 'rule' : verdict !== 'allow')
-          throw new Error(reason);
-        const text = (await disk.read(path))?.text.replaceAll('\r\n', '\n').trim() ?? '';
-        if (text.length > MAX_LENGTH)
-          throw new Error(`It has ${text.length} characters, and the limit is ${MAX_LENGTH}.`);
-        if (text && ![...texts.values()].includes(text)) texts.set(path, text);
-      } catch (error) {
-        if (!reported.has(named)) agent.notify({ level: 'warning', text: `${named} is not used. ${messageOf(error)}` });
-        reported.add(named);
-      }
-    }
-    return texts;
+  function all(agent: Agent): Promise<Instruction[]> {
+    const below = touchedFolders(agent).flatMap((folder) => {
+      if (!nested.has(folder))
+        nested.set(
+          folder,
+          placesIn(folder).filter(({ path }) => existsSync(path)),
+        );
+      return nested.get(folder) ?? [];
+    });
+    const places = [...standingPlaces(homes, agent.roots), ...below];
+    return load(places, { agent, documents, settings: settings.files(), userHome: homes.userHome });
+  }
+
+  function changes(files: Instruction[], agent: Agent) {
+    const waiting = agent.inbox.waiting.findLast(({ input }) => input.facts?.instructions)?.input.facts?.instructions;
+    const before = (waiting as Record<string, string> | undefined) ?? agent.fold(supplied.latest) ?? {};
+    const used = files.filter(({ text }) => text);
+    const now = Object.fromEntries(used.map(({ real, text = '' }) => [real, hashOf(text)]));
+    const news = [
+      ...used.flatMap((file) => (before[file.real] === now[file.real] ? [] : quote(file, agent, file.real in before))),
+      ...Object.keys(before).flatMap((path) =>
+        path in now ? [] : `<reins>The instructions from ${shortPath(path, agent.roots)} no longer apply.</reins>`,
+      ),
+    ];
+    return { news, now };
   }
 
   return {
     async beforeStep(agent) {
-      const waiting = agent.inbox.waiting.findLast(({ input }) => input.facts?.instructions)?.input.facts?.instructions;
-      const before = (waiting as Record<string, string> | undefined) ?? agent.fold(supplied.latest) ?? {};
-      const texts = await load(agent);
-      const now = Object.fromEntries(
-        [...texts].map(([path, text]) => [path, createHash('sha1').update(text).digest('base64url')]),
-      );
-      const news = [
-        ...[...texts].flatMap(([path, text]) =>
-          before[path] === now[path] ? [] : [quote(path, text, agent, path in before)],
-        ),
-        ...Object.keys(before).flatMap((path) =>
-          path in now ? [] : [`<reins>The instructions from ${shortPath(path, agent.roots)} no longer apply.</reins>`],
-        ),
-      ];
-      if (!news.length) return;
-      agent.post({
-        from: 'reins',
-        content: news.map((text) => ({ type: 'text', text })),
-        quiet: true,
-        facts: supplied.with(now),
-      });
+      const files = await all(agent);
+      for (const file of files) {
+        if (!file.fault || reported.has(file.path)) continue;
+        reported.add(file.path);
+        const text = `${shortPath(file.path, agent.roots)} is not used. ${file.note}`;
+        agent.notify({ level: 'warning', text, actions: actionsFor(file) });
+      }
+      const { news, now } = changes(files, agent);
+      const content = news.map((text) => ({ type: 'text' as const, text }));
+      if (news.length) agent.post({ from: 'reins', content, quiet: true, facts: supplied.with(now) });
     },
+    afterTurn: () => nested.clear(),
     restate: async (agent) =>
-      [...(await load(agent))].map(([path, text]) => ({ type: 'text', text: quote(path, text, agent) })),
+      (await all(agent)).flatMap((file) => (file.text ? [{ type: 'text', text: quote(file, agent) }] : [])),
+    commands: () => [
+      {
+        name: ALLOW,
+        description: 'Use an instruction file from outside the workspace',
+        hidden: true,
+        run(path, agent) {
+          settings.save(['allowedInstructions'], [path]);
+          agent.notify({ level: 'info', text: `This project may use ${path} from now on.` });
+        },
+      },
+    ],
+    upcoming: async (agent) => changes(await all(agent), agent).news,
+    inventory: async (agent) => [
+      {
+        title: 'Instructions',
+        empty: 'None. /init writes an AGENTS.md.',
+        items: (await all(agent)).map((file) => itemOf(file, agent)),
+      },
+    ],
   };
 }
 
-function quote(path: string, text: string, agent: Agent, changed = false): string {
-  return `${OPENING}${shortPath(path, agent.roots)}${changed ? ', in place of its earlier text' : ''}:</reins>\n<instructions>\n${text}\n</instructions>`;
+function hashOf(text: string): string {
+  return createHash('sha1').update(text).digest('base64url');
+}
+
+function quote({ real, text, note }: Instruction, agent: Agent, changed = false): string {
+  const heading = `${shortPath(real, agent.roots)}${note ? ` (${note})` : ''}`;
+  return `${OPENING}${heading}${changed ? ', in place of its earlier text' : ''}:</reins>\n<instructions>\n${text}\n</instructions>`;
+}
+
+function actionsFor({ outside, real }: Instruction) {
+  return outside ? [{ label: 'Allow', command: ALLOW, args: real }] : undefined;
+}
+
+function itemOf(file: Instruction, agent: Agent): PageItem {
+  const { path, text, note, fault } = file;
+  const state = text ? 'ok' : fault ? 'warning' : 'off';
+  return { label: shortPath(path, agent.roots), file: { path }, detail: note, state, actions: actionsFor(file) };
 }

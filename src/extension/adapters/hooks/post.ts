@@ -1,0 +1,23 @@
+import { leanFetch } from '../network/fetch';
+import type { Network } from '../network/proxy';
+import { routes } from '../network/routes';
+
+const MAX_BYTES = 1024 * 1024;
+
+/** Sends a hook's input as JSON, and returns the answer. Throws for any status but success. */
+export function hookPoster(network: () => Promise<Network>) {
+  let send: typeof fetch | undefined;
+  return async (url: string, headers: Record<string, string>, body: string, signal: AbortSignal): Promise<string> => {
+    send ??= leanFetch(routes(await network()));
+    const init = { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body, signal };
+    const response = await send(url, init);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response.body as unknown as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > MAX_BYTES) throw new Error('its answer is larger than 1 MB');
+      chunks.push(chunk);
+    }
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    return Buffer.concat(chunks).toString();
+  };
+}

@@ -1,0 +1,94 @@
+import type { Effort } from '../../../protocol/entries';
+import type { Agent } from '../../core/agent';
+import { listOf, textOf } from '../../core/documents';
+import { ownCall } from '../../core/gate/own-call';
+import type { Trust, Trustee } from '../../core/trust';
+import { type CatalogSources, type Skill, folderOf, refusalOf } from './catalog';
+import { expand } from './expand';
+import type { Use } from './uses';
+
+export const POWERS = "skills' permissions";
+const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
+const MAX_LENGTH = 400_000;
+
+export interface Sources extends CatalogSources {
+  trust: Trust;
+}
+
+/** What a project's skill may do beyond giving advice. */
+export function powersOf(skill: Skill): Trustee[] {
+  const { name, scope, fields } = skill;
+  if (scope !== 'project' || !(fields['allowed-tools'] || fields.hooks)) return [];
+  const allow = listOf(skill, 'allowed-tools');
+  const label = `/${name}: ${[...allow, ...(fields.hooks ? [`hooks ${JSON.stringify(fields.hooks)}`] : [])].join(', ')}`;
+  return [{ label, definition: [name, allow, fields.hooks] }];
+}
+
+async function termsOf(skill: Skill, agent: Agent, { trust }: Sources, signal: AbortSignal): Promise<Use> {
+  const { name, path, scope, fields } = skill;
+  const powers = powersOf(skill);
+  const trusted = !powers.length || (await trust.confirm(POWERS, powers, agent, signal))[0] === 'trusted';
+  const model = textOf(skill, 'model');
+  return {
+    name,
+    folder: folderOf(skill),
+    hooks: trusted && fields.hooks && scope !== 'shipped' ? { path, scope } : undefined,
+    allow: trusted ? listOf(skill, 'allowed-tools') : [],
+    deny: listOf(skill, 'disallowed-tools'),
+    model: model === 'inherit' ? undefined : model,
+    effort: EFFORTS.find((effort) => effort === textOf(skill, 'effort')),
+    fork: textOf(skill, 'context') === 'fork' ? (textOf(skill, 'agent') ?? 'general-purpose') : undefined,
+  };
+}
+
+/** Loads skills. Their grants hold while it does, before the log has them. */
+export class Invoker {
+  readonly #sources: Sources;
+  readonly #underWay = new Set<{ agent: Agent; use: Use }>();
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  underWay(agent: Agent): Use[] {
+    return [...this.#underWay].flatMap((each) => (each.agent === agent ? each.use : []));
+  }
+
+  async load(skill: Skill, args: string, agent: Agent, signal: AbortSignal): Promise<{ text: string; use: Use }> {
+    const { name, body, description } = skill;
+    const tooLong = body.length > MAX_LENGTH && `It has ${body.length} characters, and the limit is ${MAX_LENGTH}.`;
+    const refusal = tooLong || refusalOf(skill, agent, this.#sources);
+    if (refusal) throw new Error(`/${name} cannot be used. ${refusal}`);
+    const use = await termsOf(skill, agent, this.#sources, signal);
+    const variables = {
+      CLAUDE_SKILL_DIR: use.folder ?? '',
+      CLAUDE_PROJECT_DIR: agent.roots[0],
+      CLAUDE_SESSION_ID: agent.conversation.store.id,
+    };
+    const run = async (command: string) => {
+      const { status, text } = await ownCall(agent, { name: 'Bash', input: { command }, asking: 'never' }, signal);
+      if (status !== 'done') throw new Error(`/${name} was not used, because of its command \`${command}\`: ${text}`);
+      return text.trim();
+    };
+    const names = listOf(skill, 'arguments');
+    const text = await this.#during(agent, use, () => expand(body || description, { args, names, variables, run }));
+    const files = use.folder ? ` Its files are in ${use.folder}.` : '';
+    return { text: `<reins>Follow this skill.${files}</reins>\n<skill name="${name}">\n${text}\n</skill>`, use };
+  }
+
+  /** Hands a loaded skill to a subagent. */
+  fork(prompt: string, use: Use, agent: Agent, signal: AbortSignal) {
+    const input = { description: `/${use.name}`, prompt, subagent_type: use.fork, model: use.model };
+    return this.#during(agent, use, () => ownCall(agent, { name: 'Agent', input, asking: 'usual' }, signal));
+  }
+
+  async #during<T>(agent: Agent, use: Use, work: () => Promise<T>): Promise<T> {
+    const slot = { agent, use };
+    this.#underWay.add(slot);
+    try {
+      return await work();
+    } finally {
+      this.#underWay.delete(slot);
+    }
+  }
+}
