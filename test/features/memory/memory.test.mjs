@@ -166,7 +166,10 @@ test("subagents share the conversation's memory, unless they have their own", as
   const agent = (subagent_type) => ({
     calls: [call('Agent', { description: 'Look', prompt: `Check staging, ${subagent_type}`, subagent_type })],
   });
-  await reins.type('Go', [agent('general-purpose'), ...done, agent('own'), ...done, ...done].map((step) => ({ ...step, rewrites: true })));
+  await reins.type(
+    'Go',
+    [agent('general-purpose'), ...done, agent('own'), ...done, ...done].map((step) => ({ ...step, rewrites: true })),
+  );
   expect(reins.api.requests.map((each) => /Fly|OWN-FACT/.exec(JSON.stringify(each))?.[0])).toEqual([
     undefined,
     'Fly',

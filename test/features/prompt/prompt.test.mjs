@@ -46,7 +46,11 @@ test("a subagent's own prompt, skills and hooks apply to it alone", async () => 
     '.claude/skills/style/SKILL.md': '---\ndescription: Style\n---\nSTYLE-BODY',
   });
   const task = { description: 'Check', prompt: 'Check it.', subagent_type: 'checker' };
-  await reins.type('Go', [{ calls: [call('Agent', task)] }, { say: 'Checked.', rewrites: true }, { say: 'Done.', rewrites: true }]);
+  await reins.type('Go', [
+    { calls: [call('Agent', task)] },
+    { say: 'Checked.', rewrites: true },
+    { say: 'Done.', rewrites: true },
+  ]);
   expect(systemOf(reins.api.requests[1])).toMatch(/^AGENT-PROMPT\n/);
   expect(reins.api.requests.map((request) => JSON.stringify(request).includes('STYLE-BODY'))).toEqual([
     false,

@@ -47,7 +47,8 @@ async function valueOf(key: string, written: string): Promise<unknown> {
     if (!/^[\n#]/.test(raw)) return PROSE.has(key) ? plain : plain.replace(/^\[(.*)\]$/, '$1');
     // Such as a list of globs that start with `*`.
     const lines = raw.split('\n').filter((line) => !/^\s*(#|$)/.test(line));
-    if (lines.every((line) => /^\s*- /.test(line))) return lines.map((line) => line.replace(/\s#.*/, '').trim().slice(2));
+    if (lines.every((line) => /^\s*- /.test(line)))
+      return lines.map((line) => line.replace(/\s#.*/, '').trim().slice(2));
     const cause = messageOf(error).replace(/( at line|\n).*/s, '');
     throw new Error(`"${key}" in its front matter is not valid YAML: ${cause}.`, { cause: error });
   }

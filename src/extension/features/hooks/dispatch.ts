@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../core/agent';
 import { messageOf, unlessStopped } from '../../core/errors';
 import { type Fold, defineFact } from '../../core/log';
@@ -56,7 +57,7 @@ export class Dispatcher {
   }
 
   async fire(firing: Firing, agent: Agent, signal = this.#closed.signal): Promise<Verdict> {
-    const hooks = await this.#matching(firing, agent, signal);
+    const hooks = this.#registry.mayHave(agent) ? await this.#matching(firing, agent, signal) : [];
     if (!hooks.length) return {};
     const prompt = agent.conversation.lead.fold(lastPrompt);
     const input = {
@@ -87,10 +88,16 @@ export class Dispatcher {
     this.#background.add(tracked);
   }
 
-  /** Gives what still runs a moment, and then ends it. */
-  async close(): Promise<void> {
-    if (this.#background.size)
-      await unlessStopped(Promise.all(this.#background), AbortSignal.abort(), 1500).catch(messageOf);
+  get busy(): boolean {
+    return this.#background.size > 0;
+  }
+
+  /** Gives what still runs a moment. */
+  async finish(): Promise<void> {
+    await Promise.race([Promise.all(this.#background), sleep(END_GRACE_MS, undefined, { ref: false })]);
+  }
+
+  close(): void {
     this.#closed.abort();
   }
 

@@ -45,7 +45,9 @@ export function hooksFeature(options: HooksOptions): Hooks {
   const halt = (agent: Agent, why?: string) => {
     if (why) halts.set(agent, why);
   };
-  const unwaited = (firing: Firing, agent: Agent) => dispatcher.inBackground(dispatcher.fire(firing, agent));
+  const unwaited = (firing: Firing, agent: Agent) => {
+    if (registry.mayHave(agent)) dispatcher.inBackground(dispatcher.fire(firing, agent));
+  };
 
   function stopIfHalted(agent: Agent): void {
     const why = halts.get(agent);
@@ -187,10 +189,14 @@ export function hooksFeature(options: HooksOptions): Hooks {
       return context ? [{ type: 'text', text: `<reins>${context}</reins>` }] : [];
     },
     async beforeClose(agent) {
-      clearTimeout(idle);
       const firing = { event: 'SessionEnd', subject: 'other', input: () => ({ reason: 'other' }) } as const;
-      if (started.delete(agent)) await dispatcher.fire(firing, agent).catch(() => undefined);
-      await dispatcher.close();
+      if (started.delete(agent) && registry.mayHave(agent)) await dispatcher.fire(firing, agent).catch(() => undefined);
+      if (dispatcher.busy) await dispatcher.finish();
+    },
+    busy: () => dispatcher.busy,
+    dispose() {
+      clearTimeout(idle);
+      dispatcher.close();
     },
   };
 

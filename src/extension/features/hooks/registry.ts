@@ -46,6 +46,11 @@ export class Registry {
     return this.#sources.binding();
   }
 
+  /** Quick, and false for most people. */
+  mayHave(agent: Agent): boolean {
+    return Boolean(this.#fromSettings().length || agent.role?.hooks || this.#sources.skills(agent).length);
+  }
+
   async all(agent: Agent): Promise<Hook[]> {
     const hooks = [...this.#fromSettings()];
     const { role } = agent;

@@ -2,7 +2,6 @@ import type { Page, PageItem } from '../../../protocol/pages';
 import type { Block } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { clip, count } from '../../core/text/clip';
-import { definitionOf } from '../../core/tool';
 import { transcript } from '../../core/transcript';
 import type { Section } from './sections';
 
@@ -37,16 +36,10 @@ function supplied(blocks: Block[]): PageItem[] {
   });
 }
 
-async function prefixOf(agent: Agent) {
-  const sections = await Promise.all(agent.features.map(async (feature) => (await feature.prompt?.(agent))?.trim()));
-  const tools = [...agent.tools.values()].filter(({ name }) => agent.offers(name)).map(definitionOf);
-  return { system: agent.mask(sections.filter(Boolean).join('\n\n')), tools };
-}
-
 /** `upcoming` is what the next message will bring along. */
 export async function promptPage(agent: Agent, sections: Section[], upcoming: string[]): Promise<Page> {
   const { prefix, messages } = agent.fold(transcript);
-  const { system, tools } = prefix ?? (await prefixOf(agent));
+  const { system, tools } = prefix ?? (await agent.prefix());
   const known = sections.map((section) => ({ ...section, text: agent.mask(section.text.trim()) }));
   const waiting = agent.inbox.waiting.flatMap(({ input }) => input.content);
   const coming = upcoming.map((text): Block => ({ type: 'text', text: agent.mask(text) }));
