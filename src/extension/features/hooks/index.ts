@@ -91,6 +91,12 @@ export function hooksFeature(options: HooksOptions): Hooks {
     });
   }
 
+  async function end(agent: Agent): Promise<void> {
+    const firing = { event: 'SessionEnd', subject: 'other', input: () => ({ reason: 'other' }) } as const;
+    if (started.delete(agent)) await dispatcher.fire(firing, agent).catch(() => undefined);
+    await dispatcher.finish();
+  }
+
   async function reportUnused(agent: Agent): Promise<void> {
     const lines = (await registry.all(agent)).flatMap(({ event, source, problem }) => {
       const why = problem ?? (source.scope === 'project' && !options.trusted() && 'The folder is not trusted.');
@@ -188,11 +194,7 @@ export function hooksFeature(options: HooksOptions): Hooks {
       const context = agent.parent ? undefined : await sessionStart('compact', agent, agent.conversation.stopping);
       return context ? [{ type: 'text', text: `<reins>${context}</reins>` }] : [];
     },
-    async beforeClose(agent) {
-      const firing = { event: 'SessionEnd', subject: 'other', input: () => ({ reason: 'other' }) } as const;
-      if (started.delete(agent) && registry.mayHave(agent)) await dispatcher.fire(firing, agent).catch(() => undefined);
-      if (dispatcher.busy) await dispatcher.finish();
-    },
+    beforeClose: (agent) => (dispatcher.busy || registry.mayHave(agent) ? end(agent) : undefined),
     busy: () => dispatcher.busy,
     dispose() {
       clearTimeout(idle);
