@@ -3,7 +3,7 @@ import { findTools } from '../adapters/sandbox/requirements';
 import { Sandbox } from '../adapters/sandbox/sandbox';
 import { Custodian } from '../adapters/shell/custodian';
 import { DirectShell } from '../adapters/shell/direct-shell';
-import { commandEnvironment } from '../adapters/shell/environment';
+import { commandEnvironment, variablesIn } from '../adapters/shell/environment';
 import { findShell } from '../adapters/shell/find-shell';
 import { runDirect } from '../adapters/shell/run-direct';
 import { projectFolder } from '../adapters/store/project';
@@ -12,6 +12,7 @@ import type { RunDirect } from '../core/direct';
 import { messageOf } from '../core/errors';
 import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
+import type { Settings } from '../core/settings';
 import { shellFeature } from '../features/shell';
 import type { Sandboxes } from '../features/shell/ports';
 import { type SandboxState, SandboxStatus } from '../features/shell/sandbox-status';
@@ -34,13 +35,16 @@ export interface Commands {
   };
 }
 
-export function composeCommands(host: Host, policy: CommandPolicy): Commands {
+export function composeCommands(host: Host, policy: CommandPolicy, settings?: Settings): Commands {
   const { home: store, userHome, dist } = host;
   const program = findShell(process.env);
   const custodian = new Custodian(store);
   const exported: Record<string, string> = {};
   const environment = async () =>
-    commandEnvironment({ ...(await host.environment()), ...exported }, host.credentials());
+    commandEnvironment(
+      { ...(await host.environment()), ...variablesIn(settings?.files() ?? [], host.trusted()), ...exported },
+      host.credentials(),
+    );
   const direct = new DirectShell(program, environment, custodian);
   const shell = { kind: program.kind, environment, start: direct.start.bind(direct) };
   const cache = join(projectFolder(store, host.roots[0]), 'cache');

@@ -53,7 +53,7 @@ export async function shell({ settings, env, host, ...options } = {}) {
     readJob: async (id, stop) => (await reins.call(call('Job', { id, stop })))[0].text,
     /** As the person, in their own terminal. */
     person: (command) =>
-      execFileSync('bash', ['-ec', command], { cwd: reins.root, env: reins.env, stdio: 'pipe' }).toString(),
+      execFileSync('sh', ['-ec', command], { cwd: reins.root, env: reins.env, stdio: 'pipe' }).toString(),
   });
 }
 

@@ -5,6 +5,7 @@ import { isInside, realPath } from '../../core/paths';
 import type { Confinement } from '../../core/policy';
 import { HOME_CREDENTIALS, PROTECTED_NAMES, REGISTRY_SETTINGS, STARTUP_FILES } from '../../core/protected';
 import { GIT_CONTROLS, gitControls, inspect, isGitFolder, outerGitFolder, smallText } from './git-folders';
+import { Patterns, escaped, lineageOf, unescaped } from './patterns';
 import { Survey } from './survey';
 
 const CREDENTIAL = /_auth|token|password|secret|:\/\/[^/\s]*@/i;
@@ -32,44 +33,13 @@ export function identityOf(path: string): string | undefined {
   return files.map(({ dev, ino, birthtimeMs }) => `${dev}:${ino}:${birthtimeMs}`).join('>');
 }
 
-/** Paths and globs. One that names a folder covers all in it. */
-class Patterns {
-  readonly literals: string[];
-  readonly globs: string[];
-  readonly #name: RegExp;
-  readonly #path: (path: string) => boolean;
-
-  constructor(literals: string[], patterns: string[]) {
-    const trimmed = patterns.map((pattern) => pattern.replace(/(\/\*\*)+\/?$/, ''));
-    this.globs = trimmed.filter((pattern) => picomatch.scan(pattern).isGlob);
-    const plain = trimmed.filter((pattern) => !this.globs.includes(pattern));
-    this.literals = [...new Set([...literals, ...plain, ...plain.map(unescaped)])];
-    const names = this.globs.map((glob) =>
-      /\/[^{]*}/.test(glob.slice(glob.lastIndexOf('/'))) ? '' : picomatch.makeRe(basename(glob), { dot: true }).source,
-    );
-    this.#name = new RegExp(names.join('|') || '$.');
-    this.#path = picomatch(this.globs, { dot: true });
-  }
-
-  /** The name alone rules out nearly every file, at a fraction of the cost. */
-  matches(folder: string, name: string): boolean {
-    return this.#name.test(name) && this.#path(join(folder, name));
-  }
-
-  has(path: string): boolean {
-    return this.literals.includes(path) || this.#path(path);
-  }
-}
-
-const unescaped = (pattern: string) => pattern.replaceAll(/\\(.)/g, '$1');
-const escaped = (path: string) => path.replaceAll(/[\\*?[\]{}()!+@|]/g, '\\$&');
-
 /** What one policy means for the files that are there. */
 export class Boundary {
   readonly writable: string[];
   readonly unwritable: Patterns;
   readonly unreadable: Patterns;
   readonly readable: Patterns;
+  readonly denied: Patterns;
   readonly survey: Survey;
   readonly #roots: readonly string[];
   readonly #gitFolders: string[];
@@ -84,6 +54,7 @@ export class Boundary {
     const settings = folders.flatMap((folder) => PROTECTED_NAMES.map((name) => `${escaped(folder)}/**/${name}`));
     this.unwritable = new Patterns(STARTUP_FILES.map(home), [...settings, ...confinement.unwritable]);
     this.unreadable = new Patterns([store, ...HOME_CREDENTIALS.map(home)], confinement.unreadable);
+    this.denied = new Patterns([], confinement.denied);
     this.#registrySettings = REGISTRY_SETTINGS.map(home);
     this.readable = new Patterns([outputs], confinement.readable);
     // A glob that starts at the home folder or above it is looked for in the writable folders alone.
@@ -106,6 +77,15 @@ export class Boundary {
     );
   }
 
+  /** For macOS, where an exception would lift a deny rule too: the exceptions that exist and touch none. */
+  spared(): string[] {
+    const found = this.survey.find();
+    const denied = [...this.denied.literals, ...found.filter((path) => this.denied.has(path))];
+    return [...this.readable.literals, ...found.filter((path) => this.readable.has(path))].filter(
+      (path) => !denied.some((each) => isInside(path, each) || isInside(each, path)),
+    );
+  }
+
   layout(): Layout {
     const found = this.survey.find();
     const among = (patterns: Patterns) => [...patterns.literals, ...found.filter((path) => patterns.has(path))];
@@ -118,7 +98,8 @@ export class Boundary {
     );
     const unwritable = [...git, ...among(this.unwritable)].filter((path) => this.#isWritable(path));
     // Some people call their Python environment `.env`.
-    const isSecret = (path: string) => !this.readable.has(path) && !inspect(join(path, 'pyvenv.cfg'));
+    const isSecret = (path: string) =>
+      this.denied.covers(path) || (!this.readable.has(path) && !inspect(join(path, 'pyvenv.cfg')));
     const withTokens = this.#registrySettings.filter(
       (path) => inspect(path) && CREDENTIAL.test(smallText(realPath(path)) ?? ''),
     );
@@ -126,22 +107,24 @@ export class Boundary {
       [...identities([...among(this.unreadable), ...withTokens])].filter(([path]) => isSecret(path)),
     );
     const readable = among(this.readable).filter(
-      (path) => [...unreadable.keys()].some((hidden) => path.startsWith(`${hidden}/`)) && inspect(path),
+      (path) =>
+        [...unreadable.keys()].some((hidden) => path.startsWith(`${hidden}/`)) &&
+        inspect(path) &&
+        !this.denied.covers(path),
     );
     return { writable: this.writable.filter(inspect), readable, unwritable: identities(unwritable), unreadable };
   }
 
   /** Whether a command may create, change or remove this file. */
   allowsWriting(path: string): boolean {
-    const parts = path.split('/');
     // A root may lie in a protected folder, as a worktree in `.reins` does.
     const top = Math.max(...this.#roots.map((root) => (isInside(path, root) ? root.length : 0)));
-    const lineage = parts.map((_, index) => parts.slice(0, index + 1).join('/')).filter(({ length }) => length > top);
+    const lineage = lineageOf(path).filter(({ length }) => length > top);
     return this.#isWritable(path) && !lineage.some((each) => this.unwritable.has(each) || this.#hides(each));
   }
 
   #hides(path: string): boolean {
-    return this.unreadable.has(path) && !this.readable.has(path);
+    return this.denied.has(path) || (this.unreadable.has(path) && !this.readable.has(path));
   }
 
   #isWritable(path: string): boolean {

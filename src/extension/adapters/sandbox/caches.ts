@@ -7,7 +7,7 @@ import { quoted } from './wrap';
 const MOVED = {
   XDG_CACHE_HOME: 'xdg',
   npm_config_cache: 'npm',
-  npm_config_devdir: 'node-gyp',
+  npm_package_config_node_gyp_devdir: 'node-gyp',
   PNPM_HOME: 'pnpm',
   YARN_CACHE_FOLDER: 'yarn',
   YARN_GLOBAL_FOLDER: 'yarn-global',
@@ -34,6 +34,9 @@ const NPM_CREDENTIAL = /^\s*(\/\/.*:)?(_auth\w*|_password|username|key|cert|otp)
  */
 export function cacheVariables(env: Record<string, string>, userHome: string, cache: string) {
   const variables = Object.fromEntries(Object.entries(MOVED).map(([name, folder]) => [name, join(cache, folder)]));
+
+  // With a cache of its own, npm would announce its updates afresh in each project.
+  variables.npm_config_update_notifier = 'false';
 
   const personal = env.XDG_CACHE_HOME ?? join(userHome, '.cache');
   const downloads = {
@@ -69,6 +72,6 @@ export function cacheSetUp(env: Record<string, string>, userHome: string): strin
   return (existsSync(config) ? cargo : '') + (existsSync(modules) ? go : '');
 }
 
-function textOf(path: string): string | undefined {
+export function textOf(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
 }

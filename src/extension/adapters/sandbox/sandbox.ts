@@ -1,46 +1,26 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../core/errors';
 import type { Confinement } from '../../core/policy';
-import type { Custodian } from '../shell/custodian';
 import type { Launch, Started } from '../shell/launch';
-import { Boundary, type Places } from './boundary';
-import { cacheSetUp, cacheVariables, npmVariables } from './caches';
-import { type Blueprint, Cell } from './cell';
+import { Boundary } from './boundary';
+import type { Blueprint, Cell } from './cell';
 import { Guard } from './guard';
 import { LinuxNetwork } from './linux-network';
 import { MacNetwork } from './mac-network';
-import { filteringProxy, proxyVariables } from './proxy';
+import { filteringProxy } from './proxy';
 import { type LinuxTools, findTools } from './requirements';
-import { Supervisor } from './supervisor';
+import type { Keeper, Setting } from './setting';
+import { type Site, startCell } from './start-cell';
 import { MAX_FOLDERS } from './survey';
-import { localPorts, quoted, wrapOnLinux, wrapOnMac } from './wrap';
+import { localPorts } from './wrap';
 
 const WATCH_INTERVAL_MS = 200;
 /** Searching the workspace costs more than checking known files, so only every so many checks do it. */
 const CHECKS_PER_SEARCH = 5;
 const START_ATTEMPTS = 4;
-
-export interface Setting extends Places {
-  dist: string;
-  bash: string;
-  /** The project's package cache. */
-  cache: string;
-  /** The conversation's output files. */
-  outputs: string;
-  custodian: Custodian;
-  environment(): Promise<Record<string, string>>;
-}
-
-export interface Keeper {
-  /** `policy` is from the settings and grants, and `widened` adds what holds for this turn. */
-  limits(): { policy: Confinement; widened: Confinement };
-  ask(host: string, denied: boolean): Promise<boolean>;
-  /** News for the person and the model. */
-  report(text: string): void;
-}
 
 /** The sandbox of one workspace. It is long-lived, and replaced when its rules or the files that they name change. */
 export class Sandbox {
@@ -65,9 +45,10 @@ export class Sandbox {
     await this.#inTurn(() => this.#freshCell());
   }
 
-  start(launch: Launch, readOnly: boolean): Promise<Started> {
+  /** `secrets` may be read by this command alone. */
+  start(launch: Launch, readOnly: boolean, secrets: string[] = []): Promise<Started> {
     return this.#inTurn(async () => {
-      const cell = await this.#freshCell();
+      const cell = await this.#freshCell(secrets);
       const started = await cell.supervisor.start(launch);
       cell.exposed ||= !readOnly;
       this.#startWatching();
@@ -122,7 +103,7 @@ export class Sandbox {
   }
 
   /** A file can be replaced while a sandbox starts, so a new one is compared again before it is used. */
-  async #freshCell(): Promise<Cell> {
+  async #freshCell(secrets: string[] = []): Promise<Cell> {
     const { dist, roots, outputs } = this.#setting;
     // Only what exists can be shown to a sandbox, but a conversation in which nothing was said leaves no folder.
     if (!existsSync(outputs) && existsSync(dirname(outputs))) mkdirSync(outputs, { mode: 0o700 });
@@ -135,13 +116,13 @@ export class Sandbox {
         const denied = localPorts(widened.deniedHosts);
         await this.#network.admit(localPorts(widened.allowedHosts).filter((port) => !denied.includes(port)));
       }
-      const boundary = await this.#boundaryFor(widened);
+      const boundary = await this.#boundaryFor({ ...widened, readable: [...widened.readable, ...secrets] });
       this.inspect();
       const blueprint = { boundary, layout: boundary.layout(), env, policy };
       if (this.#current?.fits(blueprint)) return this.#current;
       if (failure && isDeepStrictEqual(failure.blueprint.layout, blueprint.layout)) throw failure.error;
       try {
-        this.#current = await this.#startCell(blueprint, widened);
+        this.#current = await startCell(this.#site(), blueprint, widened);
         this.#guard.cells.add(this.#current);
         this.#guard.inspect(this.#current);
       } catch (error) {
@@ -176,7 +157,7 @@ export class Sandbox {
     const { writable, unwritable, unreadable, readable, unixSockets, allowLocalBinding, allowedHosts } = confinement;
     // On macOS the network's rules are part of the sandbox too.
     const network = process.platform === 'darwin' ? [allowLocalBinding, ...localPorts(allowedHosts)].map(String) : [];
-    const rules = [writable, unwritable, unreadable, readable, unixSockets, network];
+    const rules = [writable, unwritable, unreadable, readable, confinement.denied, unixSockets, network];
     if (this.#boundary && isDeepStrictEqual(this.#boundary.rules, rules)) return this.#boundary.value;
     const value = new Boundary(this.#setting, confinement, this.#setting.outputs);
     await value.survey.prime();
@@ -187,45 +168,10 @@ export class Sandbox {
     return value;
   }
 
-  async #startCell(blueprint: Blueprint, confinement: Confinement): Promise<Cell> {
-    const { custodian, bash, cache, userHome, dist, roots } = this.#setting;
-    const network = this.#network;
-    if (!network) throw new Error('The sandbox has no network.');
-    const temporary = (this.#temporary ??= custodian.folder(tmpdir(), 'reins-'));
-    const folder = custodian.folder();
-    mkdirSync(cache, { recursive: true, mode: 0o700 });
-    const proxy = proxyVariables(network.proxyPort);
-    const java = [blueprint.env.JAVA_TOOL_OPTIONS, proxy.java, `-Djava.io.tmpdir="${temporary}"`];
-    const env = {
-      ...blueprint.env,
-      ...cacheVariables(blueprint.env, userHome, cache),
-      ...npmVariables(userHome, blueprint.layout.unreadable, folder),
-      ...proxy.variables,
-      TMPDIR: temporary,
-      JAVA_TOOL_OPTIONS: java.filter(Boolean).join(' '),
-    };
-    const command = `${cacheSetUp(blueprint.env, userHome)}exec ${Supervisor.install(bash, folder).map(quoted).join(' ')}`;
-    const own = { writable: [temporary, cache], readable: [folder] };
-    const wrapping = {
-      command,
-      layout: blueprint.layout,
-      own,
-      allowAllUnixSockets: confinement.unixSockets.includes('*'),
-    };
-    const tools = findTools(dist, roots);
-    const words =
-      tools && network instanceof LinuxNetwork
-        ? network.enter('/bin/sh', '-c', `exec ${await wrapOnLinux(wrapping, tools)}`)
-        : ['/bin/sh', '-c', await wrapOnMac(wrapping, blueprint.boundary, confinement, network.proxyPort)];
-    const supervisor = new Supervisor(words, { custodian, folder, env });
-    try {
-      await supervisor.ready;
-    } catch (error) {
-      await supervisor.end();
-      rmSync(folder, { recursive: true, force: true });
-      throw error;
-    }
-    return new Cell(supervisor, blueprint);
+  #site(): Site {
+    if (!this.#network) throw new Error('The sandbox has no network.');
+    this.#temporary ??= this.#setting.custodian.folder(tmpdir(), 'reins-');
+    return { ...this.#setting, network: this.#network, temporary: this.#temporary };
   }
 
   #startWatching(): void {

@@ -28,7 +28,7 @@ for file in /dev/fd/*; do
 done
 trap : PIPE
 field() { IFS= read -r -d '' "$1"; }
-printf 'ready\0'
+printf '\0ready\0'
 exec 8>&1
 while field verb && field value; do
   case $verb in

@@ -7,12 +7,18 @@ const SHELL = '/bin/sh';
 
 export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
+/** A folder that commands find in the place of another. Only Linux can do that. */
+export interface StandIn {
+  folder: string;
+  at: string;
+}
+
 export interface Wrapping {
   command: string;
   layout: Layout;
   allowAllUnixSockets: boolean;
   /** Reins' own folders for this sandbox. */
-  own: { writable: string[]; readable: string[] };
+  own: { writable: string[]; readable: string[]; standIns: StandIn[] };
 }
 
 // The runtime's parts are used without its manager, which is one for each process, protects the process's working
@@ -24,7 +30,7 @@ export async function wrapOnLinux(
   tools: LinuxTools,
 ): Promise<string> {
   const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
-  return runtime.wrapCommandWithSandboxLinux({
+  const line = await runtime.wrapCommandWithSandboxLinux({
     command,
     needsNetworkRestriction: false,
     allowAllUnixSockets,
@@ -41,6 +47,9 @@ export async function wrapOnLinux(
     bwrapPath: tools.bwrap,
     seccompConfig: { applyPath: tools.seccomp },
   });
+  // The runtime can show a folder only at its own path.
+  const binds = own.standIns.map(({ folder, at }) => ` --bind ${quoted(folder)} ${quoted(at)}`).join('');
+  return line.replace('--ro-bind / /', (root) => root + binds);
 }
 
 export async function wrapOnMac(
@@ -62,8 +71,8 @@ export async function wrapOnMac(
     readConfig: {
       denyOnly: unreadable.globs,
       literalDenyOnly: [...layout.unreadable.keys()],
-      allowWithinDeny: readable.globs,
-      literalAllowWithinDeny: [...readable.literals, ...own.readable, ...own.writable],
+      allowWithinDeny: confinement.denied.length ? [] : readable.globs,
+      literalAllowWithinDeny: [...boundary.spared(), ...own.readable, ...own.writable],
     },
     writeConfig: {
       allowOnly: ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper'].concat(

@@ -1,3 +1,5 @@
+import type { SettingsFile } from '../../core/settings';
+
 const MODEL_KEYS =
   /^(ANTHROPIC_(\w+_)?(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_OAUTH_TOKEN)$/i;
 
@@ -50,4 +52,15 @@ export function attendedEnvironment(inherited: NodeJS.ProcessEnv, credentials: s
 
 export function commandEnvironment(inherited: NodeJS.ProcessEnv, credentials: string[]): Record<string, string> {
   return { ...attendedEnvironment(inherited, credentials), ...UNATTENDED };
+}
+
+/** The `env` of the settings files. A project's counts only once it is trusted. */
+export function variablesIn(files: SettingsFile[], trusted: boolean): Record<string, string> {
+  const entries = files
+    .filter(({ scope, problem }) => !problem && (trusted || (scope !== 'project' && scope !== 'local')))
+    .toReversed()
+    .flatMap(({ json }) => Object.entries(Object(json.env)))
+    .filter(([name, value]) => /^[a-z_]\w*$/i.test(name) && typeof value !== 'object')
+    .map(([name, value]) => [name, String(value).replaceAll('\0', '')]);
+  return Object.fromEntries(entries);
 }

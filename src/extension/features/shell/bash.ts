@@ -6,6 +6,7 @@ import type { Execution } from './execution';
 import { runInForeground, runInTerminal } from './foreground';
 import type { Jobs } from './jobs';
 import { wantedTyping } from './leaving';
+import { offerMonorepo } from './monorepo';
 import { place } from './placement';
 import { refuseDeviceNames } from './windows';
 import { workingFolder } from './working-folder';
@@ -79,6 +80,8 @@ async function run(
     if (!terminal) throw new Error('There is no terminal here.');
     return runInTerminal(execution, terminal, context.signal);
   }
+  if (execution.sandboxed) await offerMonorepo(execution, context);
+  context.signal.throwIfAborted();
   if (run_in_background) return jobs.start(execution);
   const timeoutMs = Math.min(timeout && timeout > 0 ? timeout : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
   const outcome = await runInForeground(execution, timeoutMs, context);

@@ -6,10 +6,13 @@ import { REGISTRY_SETTINGS } from '../../core/protected';
 import type { RunContext } from '../../core/tool';
 import type { Workspace } from './workspace';
 
+// Node's recursive `mkdir` reports a read-only folder as a missing one.
 const WRITE_REFUSED =
-  process.platform === 'darwin' ? /operation not permitted|\bEPERM\b/i : /read-only file system|\bEROFS\b/i;
+  process.platform === 'darwin'
+    ? /operation not permitted|\bEPERM\b/i
+    : /read-only file system|\bEROFS\b|ENOENT.*, mkdir /i;
 const REFUSED =
-  /permission denied|not permitted|read-only file system|resource busy|\bE(ACCES|PERM|ROFS|BUSY)\b|unsupported file type|only add regular files/i;
+  /permission denied|not permitted|read-only file system|resource busy|\bE(ACCES|PERM|ROFS|BUSY)\b|unsupported file type|only add regular files|ENOENT.*, mkdir /i;
 const NO_CONNECTION =
   /connection refused|ECONNREFUSED|(could ?n.t|could not|can.t|cannot|failed to|unable to) connect|no response/i;
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)['"]?(?::|,? port[ =]|, )(\d{2,5})\b|\bport[ =](\d{2,5})\b/gi;
@@ -46,7 +49,11 @@ export async function explainBlocks(run: Aftermath): Promise<string[]> {
     notes.push('The sandbox has no network but the proxy in HTTPS_PROXY, which this program did not use.');
   }
   if (run.failed && /\b(listen|connect) EPERM|socket.*not permitted|AF_UNIX/i.test(run.output)) {
-    notes.push(`The sandbox blocks Unix sockets. Use TCP on localhost if you can. ${OUTSIDE}`);
+    const remedy = /\btsx-\d/.test(run.output) ? 'node --import tsx needs none' : 'Use TCP on localhost if you can';
+    notes.push(`The sandbox blocks Unix sockets. ${remedy}. ${OUTSIDE}`);
+  }
+  if (run.failed && run.output.includes('ERR_PNPM_UNEXPECTED_STORE')) {
+    notes.push(`The sandbox has a pnpm store of its own. Do not reinstall for that. ${OUTSIDE}`);
   }
   return notes.filter((note) => note !== undefined);
 }
@@ -97,6 +104,7 @@ async function blockedWrite(run: Aftermath, refusals: string[]): Promise<string 
   const unwritten = refusals.filter((line) => WRITE_REFUSED.test(line));
   if (!unwritten.length) return undefined;
   const path = named(unwritten).find((each) => !sandbox.allowsWriting(each) && !/^\/(usr\/)?bin\//.test(each));
+  if (!path && unwritten.every((line) => line.includes('ENOENT'))) return undefined;
   const note = `The sandbox blocked a write${path ? ` to ${path}` : ''}: commands write only to the workspace and $TMPDIR.`;
   const folder = path && folderToOffer(path, run);
   if (!folder) return note;

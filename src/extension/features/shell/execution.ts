@@ -31,13 +31,15 @@ export function captureFor({ agent, reading }: Execution, live?: (text: string) 
 }
 
 export async function launch(execution: Execution, capture: Capture, visitor: Visitor): Promise<Started> {
-  const { command, cwd, sandboxed, reading, workspace, services } = execution;
+  const { command, cwd, sandboxed, reading, agent, workspace, services } = execution;
   const request: Launch = { command, cwd, output: (chunk) => capture.write(chunk) };
   if (!sandboxed) return services.shell.start(request);
   workspace.visitors.add(visitor);
   const leave = () => workspace.visitors.delete(visitor);
   try {
-    const started = await workspace.sandbox.start(request, reading.readOnly);
+    const usual = services.policy.confinement(agent).readable;
+    const named = services.policy.confinement(agent, { command, cwd }).readable.filter((each) => !usual.includes(each));
+    const started = await workspace.sandbox.start(request, reading.readOnly, named);
     void started.exited.then(leave);
     return started;
   } catch (error) {

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
@@ -73,16 +72,6 @@ export function shellFeature(
       return needTyping.has(effect.command)
         ? { verdict: 'ask', by: 'default', reason: 'It needs you to type.' }
         : undefined;
-    },
-    granted({ scope }, agent) {
-      if (scope !== 'always') return;
-      // The grant may be about to be saved in the project's settings.
-      const saving = {};
-      workspaces.excuse(
-        saving,
-        agent.conversation.lead.roots.map((root) => join(root, '.reins')),
-      );
-      setImmediate(() => workspaces.vouch(saving));
     },
     beforeRun({ effects }, agent) {
       const written = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []));

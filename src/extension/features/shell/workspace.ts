@@ -1,6 +1,7 @@
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Fold } from '../../core/log';
+import { isInside } from '../../core/paths';
 import type { CommandPolicy, Confinement } from '../../core/policy';
 import type { RunContext } from '../../core/tool';
 import type { Sandbox, Sandboxes, Shell } from './ports';
@@ -91,6 +92,10 @@ export class Workspace {
     if (allowed) this.#accepted[grant].push(...values);
     else if (grant !== 'host') this.#declined.add(value);
     return allowed;
+  }
+
+  mayWrite(folder: string): boolean {
+    return [...this.#agent.roots, ...this.#limits().widened.writable].some((each) => isInside(folder, each));
   }
 
   /** One card for a host, or for all of the project's package registries if it is one. */
