@@ -11,11 +11,11 @@ test('a host is allowed from its card, and a command that needs typing runs in a
   const steps = ['get', 'ask', 'ask'].map((name) => ({ calls: [bash(`bash ${name}.sh`)] }));
   await window.ask([...steps, { say: 'All done.' }]);
 
-  await window.answer(/bash get\.sh/, 'Accept');
+  await window.answer('Run command', 'Accept');
   await window.answer(`Allow 127.0.0.1:${port}`, 'Accept');
-  await window.answer(/bash ask\.sh/, 'Accept');
+  await window.answer('Run command', 'Accept');
   await window.shown('It needs you to type');
-  await window.answer(/bash ask\.sh/, 'Run in Terminal');
+  await window.answer('Run command', 'Run in Terminal');
   await window.page.locator('.xterm-helper-textarea:focus').waitFor();
   await window.page.keyboard.type('dummy\n');
   await window.shown('All done.');

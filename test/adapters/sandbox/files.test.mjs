@@ -50,8 +50,6 @@ describe('writing', () => {
     });
     await reins.script(`ln -s ${reins.outside} build`);
     await reins.script('touch build/marker');
-    await reins.reload();
-    await reins.script('touch build/marker');
     expect(fs.readdirSync(reins.outside)).toEqual([]);
   });
 

@@ -47,7 +47,12 @@ export class Boundary {
 
   constructor({ roots, userHome, store }: Places, confinement: Confinement, outputs: string) {
     const home = (name: string) => join(userHome, name);
-    const folders = [...new Set([...roots, ...new Patterns([], confinement.writable).literals.map(realPath)])];
+    // One inside another adds nothing, and a command could turn it into a link that leads elsewhere.
+    const named = [...roots, ...confinement.writable];
+    const added = confinement.writable.filter(
+      (folder) => !named.some((each) => each !== folder && isInside(folder, each)),
+    );
+    const folders = [...new Set([...roots, ...added])];
     this.#roots = roots;
     this.#gitFolders = roots.flatMap((root) => outerGitFolder(root, userHome) ?? []);
     this.writable = [...new Set([...folders, ...this.#gitFolders])];

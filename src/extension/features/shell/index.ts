@@ -48,7 +48,7 @@ export function shellFeature(
       workspaces.inspect();
     },
     async aroundModel(next, agent) {
-      if (workspaces.has(agent) || agent.features.some((feature) => feature.hides?.('Bash'))) return next();
+      if (workspaces.has(agent) || !agent.offers('Bash')) return next();
       const timer = setTimeout(
         () =>
           void workspaces
@@ -85,6 +85,7 @@ export function shellFeature(
       const text = jobs.listing(agent);
       return text ? [{ type: 'text', text }] : [];
     },
+    busy: () => jobs.busy,
     async dispose() {
       await workspaces.dispose();
       await endAll();

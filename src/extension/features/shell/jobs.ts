@@ -38,6 +38,10 @@ export class Jobs {
     },
   });
 
+  get busy(): boolean {
+    return [...this.#jobs.values()].some(({ state }) => state === 'running');
+  }
+
   async start(execution: Execution): Promise<Outcome> {
     if (this.#running(execution.agent).length >= MAX_RUNNING)
       throw new Error(`${MAX_RUNNING} jobs are running, which is the limit. Stop one first.`);
