@@ -4,15 +4,15 @@ import { HUNKS } from './fixtures.mjs';
 
 const numbers = (hunks) => diffLines(hunks).map(({ lines, below }) => [...lines, ...below].map((line) => line.number));
 
-test('removed lines are numbered as they were, and the others as they will be', () => {
+test('lines are numbered as they were, and added ones not at all', () => {
   expect(numbers(HUNKS)).toEqual([
-    [7, 8, 8, 9, 10],
-    [14, 14, 15, 16],
+    [7, 8, undefined, undefined, 9],
+    [13, 14, undefined, 15],
   ]);
 });
 
 test('no number is guessed after lines that the preview leaves out', () => {
-  expect(numbers([{ ...HUNKS[0], omitted: 5 }, HUNKS[1]])[1]).toEqual([undefined, 14, undefined, undefined]);
+  expect(numbers([{ ...HUNKS[0], omitted: 5 }, HUNKS[1]]).map((hunk) => hunk.at(-1))).toEqual([undefined, 15]);
 });
 
 test('changed words are marked, and each line keeps its exact text', () => {

@@ -275,6 +275,16 @@ describe('cards', () => {
     ]);
   });
 
+  test('edits that wait together show their common offers once', async () => {
+    const offers = [{ label: 'Allow edits', grant: { scope: 'conversation', kind: 'rule', values: ['Edit'] } }];
+    const cards = [1, 2].map((id) => card(id, editCard(id).card.request, { offers }));
+    await panel.reset(cards);
+    await button('Allow edits Edit').click();
+    await panel.update([{ op: 'remove', id: 'card 1' }]);
+    await button('Allow edits Edit').click();
+    expect((await answers()).map(([proposal]) => proposal)).toEqual([1, 2]);
+  });
+
   test('a cut line is warned of', async () => {
     await panel.reset([editCard(1, { hunks: [{ ...HUNKS[0], clipped: true }], hunkCount: 1 })]);
     expect(await page.getByRole('group').innerText()).toMatch(/cut short.*leaves lines out/s);

@@ -35,7 +35,6 @@ test('history puts active conversations first, and works by keyboard', async () 
     updatedAt: 1e12 - index,
   }));
   await panel.reset([], { screen: 'history' });
-  await expect.poll(panel.posted).toEqual([{ type: 'listHistory', query: '' }]);
   await panel.send({ type: 'history', query: '', items });
   expect(await page.getByRole('group').first().innerText()).toMatch(/Chat 900\s+Waiting/);
   expect(await page.getByRole('group').count()).toBeLessThan(60);

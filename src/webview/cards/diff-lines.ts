@@ -8,7 +8,7 @@ export interface Piece {
 
 export interface DiffLine {
   kind: 'context' | 'removed' | 'added';
-  /** In the old file for a removed line, else in the new one. Unknown after lines that the preview left out. */
+  /** In the file as it was, like the inline review. An added line has none. */
   number: number | undefined;
   pieces: Piece[];
 }
@@ -57,17 +57,17 @@ function markWords({ removed, added }: HunkPreview): { removed: Piece[][]; added
 
 /** For each hunk, its lines up to the last changed one, and the context below. */
 export function diffLines(hunks: HunkPreview[]): { lines: DiffLine[]; below: DiffLine[] }[] {
-  let shift: number | undefined = 0;
+  const numbered = (kind: DiffLine['kind'], rows: Piece[][], first?: number) =>
+    rows.map((pieces, index) => ({ kind, pieces, number: first && first + index }));
   return hunks.map((hunk) => {
-    const numbered = (kind: DiffLine['kind'], rows: Piece[][], first: number, by: number | undefined) =>
-      rows.map((pieces, index) => ({ kind, pieces, number: by === undefined ? undefined : first + by + index }));
     const marked = markWords(hunk);
     const lines = [
-      ...numbered('context', unmarked(hunk.above), hunk.line - hunk.above.length, shift),
-      ...numbered('removed', marked.removed, hunk.line, 0),
-      ...numbered('added', marked.added, hunk.line, shift),
+      ...numbered('context', unmarked(hunk.above), hunk.line - hunk.above.length),
+      ...numbered('removed', marked.removed, hunk.line),
+      ...numbered('added', marked.added),
     ];
-    shift = shift === undefined || hunk.omitted ? undefined : shift + hunk.added.length - hunk.removed.length;
-    return { lines, below: numbered('context', unmarked(hunk.below), hunk.line + hunk.removed.length, shift) };
+    // Lines that the preview left out may have been removed ones.
+    const after = hunk.omitted ? undefined : hunk.line + hunk.removed.length;
+    return { lines, below: numbered('context', unmarked(hunk.below), after) };
   });
 }

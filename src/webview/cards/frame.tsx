@@ -2,9 +2,10 @@
 import type { ReactNode } from 'react';
 import type { Answer, Decision, Grant, Offer } from '../../protocol/approvals';
 import type { Card } from '../../protocol/panel';
+import { useCell } from '../state/cell';
 import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
-import { useKept } from '../state/panel';
+import { store, useKept } from '../state/panel';
 import { Callout, Icon } from '../ui/controls';
 import { TextInput } from '../ui/text-input';
 import { Visible } from '../ui/visible';
@@ -72,6 +73,9 @@ function Offers({ card, offers }: { card: Card; offers: Offer[] }) {
   );
 }
 
+const offersKey = ({ request, decision }: Card) =>
+  JSON.stringify([request.kind === 'edit' || request, decision.offers]);
+
 export const noteKey = (proposal: number) => `note:${proposal}`;
 
 /** The note that goes with a Reject, of the whole card or of one hunk. */
@@ -96,7 +100,12 @@ interface ApprovalProps {
 }
 
 export function Approval({ card, note, instead, cannotAccept, lead, children }: ApprovalProps) {
-  const offers = instead ? [] : (card.decision.offers ?? []);
+  // Several files that wait together come with the same offers, which the first card shows for all.
+  const repeated = useCell(
+    store.cards,
+    (cards) => (cards.find((each) => offersKey(each) === offersKey(card)) ?? card).proposal !== card.proposal,
+  );
+  const offers = instead || repeated ? [] : (card.decision.offers ?? []);
 
   function submitNote() {
     if (!note.text.trim()) return;

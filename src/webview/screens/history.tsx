@@ -106,8 +106,10 @@ function onArrow(event: KeyboardEvent) {
 }
 
 export function History() {
-  const [query, setQuery] = useState('');
+  const [typed, setTyped] = useState<string>();
   const answer = useAnswer('history');
+  // The host sends the first list unasked, and `/resume` may have given it words to look for.
+  const query = typed ?? answer?.query ?? '';
   const lines = useMemo(() => {
     const active = (item: HistoryItem) => Number(item.status !== 'idle');
     const sorted = answer?.items.toSorted((a, b) => active(b) - active(a) || b.updatedAt - a.updatedAt) ?? [];
@@ -116,9 +118,10 @@ export function History() {
   const best = answer?.query === query ? lines.find((line) => typeof line !== 'string') : undefined;
 
   useEffect(() => {
-    const timer = setTimeout(() => post({ type: 'listHistory', query }), query ? PAUSE_MS : 0);
+    if (typed === undefined) return undefined;
+    const timer = setTimeout(() => post({ type: 'listHistory', query: typed }), PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [query]);
+  }, [typed]);
 
   return (
     <Sheet title="History">
@@ -129,7 +132,7 @@ export function History() {
             placeholder="Search conversations"
             autoFocus
             value={query}
-            onChange={setQuery}
+            onChange={setTyped}
             onSubmit={() => best && open(best.id)}
           />
         </div>

@@ -30,7 +30,7 @@ export function TextInput({ label, onChange, onSubmit, onEscape, onKey, kind = '
     if (onKey?.(event)) return event.preventDefault();
     if (event.key === 'Escape' && onEscape) {
       event.stopPropagation();
-      return onEscape();
+      if (!event.repeat) onEscape();
     }
     if (event.key !== 'Enter' || event.shiftKey || !onSubmit) return;
     event.preventDefault();

@@ -1,5 +1,7 @@
+import { useEffect, useState } from 'react';
 import type { RestorePreview } from '../../protocol/undo';
 import { post } from '../state/host';
+import { store, usePanel } from '../state/panel';
 import { Callout, Icon, Link } from '../ui/controls';
 import { count } from '../ui/format';
 import { ShortList } from '../ui/short-list';
@@ -12,6 +14,22 @@ const ACTIONS = {
   create: { icon: 'diff-added', look: 'created', word: 'Bring back' },
 };
 const ORDER = Object.keys(ACTIONS);
+
+/** Asks again whenever the files may have changed. An answer from before the question is never shown. */
+export function usePreview(message: number, overwrite: boolean, wanted: boolean): RestorePreview | undefined {
+  const [changes, status] = [usePanel('changes'), usePanel('status')];
+  const [answer, setAnswer] = useState<{ overwrite: boolean; preview: RestorePreview }>();
+  useEffect(() => {
+    if (!wanted) return undefined;
+    const old = store.answers.get().restorePreview;
+    post({ type: 'previewRestore', message, overwrite });
+    return store.answers.subscribe(() => {
+      const now = store.answers.get().restorePreview;
+      if (now !== old && now?.message === message) setAnswer(now);
+    });
+  }, [wanted, message, overwrite, changes, status]);
+  return answer?.overwrite === overwrite ? answer.preview : undefined;
+}
 
 export function RestorePlan({ preview: { steps, refused } }: { preview: RestorePreview }) {
   const sorted = steps.toSorted((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));

@@ -4,11 +4,10 @@ import { Frame } from '../cards/frame';
 import { following } from '../chat/follow-end';
 import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
-import { useAnswer, usePanel } from '../state/panel';
 import { Button, Check, once } from '../ui/controls';
 import { count } from '../ui/format';
 import { TextInput } from '../ui/text-input';
-import { RestorePlan } from './restore-plan';
+import { RestorePlan, usePreview } from './restore-plan';
 
 export const REWINDS = {
   edit: { icon: 'edit', label: 'Edit Message', name: 'Edit and resend', verb: 'Resend' },
@@ -41,16 +40,10 @@ interface Props {
 export function RewindForm({ row: { entry: message }, rewind, fresh, onChange }: Props) {
   const { kind, text, files, conversation, overwrite } = rewind;
   const { icon, name, verb } = REWINDS[kind];
-  const answer = useAnswer('restorePreview');
-  const preview = answer?.message === message && answer.overwrite === overwrite ? answer.preview : undefined;
-  const [changes, status] = [usePanel('changes'), usePanel('status')];
+  const preview = usePreview(message, overwrite, files);
   const form = useRef<HTMLDivElement>(null);
   const ready = (files ? preview !== undefined : conversation) && (kind !== 'edit' || text.trim() !== '');
   const set = (part: Partial<Rewind>) => onChange({ ...rewind, ...part });
-
-  useEffect(() => {
-    if (files) post({ type: 'previewRestore', message, overwrite });
-  }, [files, message, overwrite, changes, status]);
 
   useEffect(() => {
     if (!fresh) return;
