@@ -82,6 +82,7 @@ test('refuses with the cause, and changes nothing', async () => {
     latin: bytesOf('café\n', 'latin1'),
     stray: Buffer.concat([Buffer.from('café 日本語 ñandú\n'), Buffer.from([0xe9, 10])]),
     binary: Buffer.from([1, 0, 2, 0, 0, 0, 97, 98]),
+    packed: Buffer.from('\0\x01\xFF\xFE\0\x80 some words \0\xC3(\0', 'latin1'),
     locked: 'a\n',
   };
   const reins = await open(files);
@@ -102,6 +103,7 @@ test('refuses with the cause, and changes nothing', async () => {
     [edit('latin', 'café', 'café 日'), /windows-1252, cannot hold 日/],
     [edit('stray', 'café', 'tea'), /not valid in its encoding/],
     [edit('binary', 'ab', 'c'), /binary/],
+    [edit('packed', 'some', 'c'), /binary/],
     [edit('locked', 'a', 'b'), /read-only/],
     [write('a.js', ''), /have not read it/],
     [write('a.js/inner/b.js', ''), /not a directory/],

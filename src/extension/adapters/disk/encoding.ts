@@ -2,7 +2,6 @@ import { isUtf8 } from 'node:buffer';
 import type { TextFile } from '../../core/ports';
 
 const BOM = '\uFEFF';
-const CONTROL = /(?!\s)\p{Cc}/u;
 const SAMPLE_LINES = 500;
 /** What people's editors save. Given its whole list, the detector takes Spanish for a DOS or Korean code page. */
 const IN_USE = `utf-8 utf-16 utf-16-le utf-16-be utf-32 cp932 cp949 euc-jp gb18030 big5
@@ -17,10 +16,14 @@ export async function decode(bytes: Buffer): Promise<TextFile | undefined> {
   if (!encoding) return undefined;
   const text = iconv.decode(bytes, encoding, { stripBOM: false });
   // Almost any bytes decode as UTF-16, so without a mark they must also look like text.
-  if (text.includes('\0') || (bytes.includes(0) && !text.startsWith(BOM) && CONTROL.test(text))) return undefined;
+  if (text.includes('\0') || (bytes.includes(0) && !text.startsWith(BOM) && !looksLikeText(text))) return undefined;
   const file = withoutBom(text, encoding);
   const faithful = bytes.equals(iconv.encode(text, encoding, { addBOM: false }));
   return faithful ? file : { ...file, lossy: `some of its bytes are not valid in its encoding, ${encoding}` };
+}
+
+function looksLikeText(text: string): boolean {
+  return !/(?!\s)\p{Cc}/u.test(text) && text.replaceAll(/[\s -~]/g, '').length < text.length / 3;
 }
 
 /** Source code and logs do hold the odd NUL. */

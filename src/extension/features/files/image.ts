@@ -1,4 +1,3 @@
-import { imageSize } from 'image-size';
 import { messageOf } from '../../core/errors';
 
 // An image that the API rejects would stay in the history and fail every later request, so its limits hold on entry.
@@ -10,6 +9,7 @@ const SENT_AS_IS: Record<string, string> = { png: 'image/png', jpg: 'image/jpeg'
 
 /** The image in a format and size that the API takes. Its bytes decide its format, whatever its name says. */
 export async function fitImage(bytes: Buffer): Promise<{ bytes: Buffer; type: string; caption: string }> {
+  const { imageSize } = await import('image-size');
   const { width, height, type: format = '' } = imageSize(bytes);
   const caption = `${width}×${height}`;
   if (width * height > MAX_PIXELS) throw new Error(`at ${caption} it is too large. Scale it down first.`);

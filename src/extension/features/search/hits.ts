@@ -39,7 +39,7 @@ export class Hits {
   }
 
   outcome(): Outcome {
-    const files = [...this.#byFile].toSorted(([a], [b]) => a.localeCompare(b));
+    const files = [...this.#byFile].toSorted(([a], [b]) => (a < b ? -1 : 1));
     const parts = files.map(([file, lines]) => {
       const name = shortPath(file, this.#agent.roots);
       if (this.#mode === 'files_with_matches') return name;
