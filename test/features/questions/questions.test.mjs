@@ -8,9 +8,12 @@ const ask = (...texts) =>
 test('waits for the person in any mode and through a reload, and gives the model their words', async () => {
   const reins = await harness({ mode: 'acceptEdits' });
   reins.start([{ calls: [ask('Tabs?', 'Semicolons?')] }, { say: 'Done.' }]);
-  await reins.proposals();
+  const [{ id }] = await reins.proposals();
   await reins.reload();
-  await reins.answer({ kind: 'reply', answers: ['Only in Go', ''] });
+  const { approvals } = reins.conversation;
+  // An answer is heard only once the resumed turn waits for it again.
+  const answer = () => approvals.answer(id, { kind: 'reply', answers: ['Only in Go', ''] });
+  await expect.poll(() => answer().then(() => approvals.pending)).toEqual([]);
   await reins.finish();
   expect(reins.api.results()[0].text).toBe('Tabs?\n> Only in Go\nSemicolons?\n> (no answer)');
 });
