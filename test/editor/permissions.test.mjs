@@ -18,7 +18,6 @@ test('in a folder that is not trusted, a rule saved from a card works and the pr
   const always = chat.getByRole('button', { name: /^Always allow in this project/ });
   expect(await always.innerText()).toContain('Bash(touch *)');
   expect(window.text('one')).toBeNull();
-  await window.page.screenshot({ path: '/tmp/safety-card.png' });
   await always.click();
   await window.shown('Both exist.');
   expect([window.text('one'), window.text('two')]).toEqual(['', '']);
@@ -35,5 +34,4 @@ test('in a folder that is not trusted, a rule saved from a card works and the pr
   await trial.fill('ls && make all');
   await trial.press('Enter');
   await window.shown('denies `make all`');
-  await window.page.screenshot({ path: '/tmp/safety-page.png' });
 });

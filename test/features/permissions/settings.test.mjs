@@ -15,6 +15,7 @@ describe('a settings file', () => {
     ['a lone rule in place of a list', CLEAN.replaceAll(/[[\]]/g, '')],
     ['a key that stands twice', CLEAN.replace('\n  }', ', "deny": [] }')],
     ['a rule in lower case, with spaces', CLEAN.replace('Read(privé/**)', ' read( privé/** ) ')],
+    ['no-break spaces', CLEAN.replace('make *', 'make\u00A0*')],
     ['decomposed accents', CLEAN.normalize('NFD')],
   ])('loads with %s', async (_, content) => {
     for (const name of ['.claude/settings.json', '.reins/settings.local.json']) {
@@ -30,6 +31,7 @@ describe('a settings file', () => {
     ['a cut end', CLEAN.slice(0, -20), 'line 4'],
     ['Latin-1', Buffer.from(CLEAN, 'latin1'), 'line 4: the encoding is not UTF-8'],
     ['rules that are not strings', '{ "permissions": { "deny": [{ "Read": "privé" }] } }', 'must be a list of strings'],
+    ['a misspelt key', CLEAN.replace('deny', 'Deny'), 'rules belong in "permissions"'],
     ['rules in the wrong place', '{ "deny": ["Read(privé/**)"] }', 'rules belong in "permissions"'],
   ])('with %s is reported once, and lets nothing through until it is corrected', async (_, content, problem) => {
     const files = { '.claude/settings.json': content, 'privé/a': 'hidden words' };

@@ -86,7 +86,10 @@ export function configure(inputs: Inputs): Configuration {
 
   /** The highest source decides, and one that is not believed may only choose the `safe` value. */
   function flag(key: string[], safe: boolean): boolean | undefined {
-    const values = all.map(({ json, distrust }) => ({ value: valueAt(json, key), distrust }));
+    const values = all.map(({ json, path, distrust }) => ({ value: valueAt(json, key), path, distrust }));
+    for (const { value = safe, path } of values) {
+      if (typeof value !== 'boolean') problems.push(`${path}: ${key.join('.')} must be true or false, without quotes.`);
+    }
     const chosen = values.find(({ value, distrust }) => value === safe || (value === !safe && !distrust));
     return chosen && chosen.value === true;
   }
@@ -106,12 +109,9 @@ export function configure(inputs: Inputs): Configuration {
     distrust ?? (managedOnly && scope !== 'managed' ? 'Only your administrator’s allow rules count.' : undefined);
   const allowing = all.filter((source) => !objection(source));
 
-  for (const { path, json } of all) {
-    const { permissions = {}, deny, ask } = json;
-    if (deny === undefined && ask === undefined && typeof permissions === 'object' && !Array.isArray(permissions))
-      continue;
+  for (const { path } of all.filter(({ json }) => misplacesRules(json))) {
     problems.push(`${path}: rules belong in "permissions": { "allow": […], "ask": […], "deny": […] }.`);
-    if (/deny|"ask"/i.test(JSON.stringify({ permissions, deny, ask }))) blindSpot ??= problems.at(-1);
+    blindSpot ??= problems.at(-1);
   }
 
   const settled = {
@@ -148,6 +148,17 @@ export function configure(inputs: Inputs): Configuration {
     },
   };
   return { ...settled, problems, blindSpot };
+}
+
+/** Whether restrictions stand under a key that is not read, such as `Deny` or `permission.deny`. */
+function misplacesRules(json: Source['json']): boolean {
+  const isRestriction = (key: string) => /^\s*(den(y|ied|ies)|ask)\s*$/i.test(key);
+  return Object.entries(json).some(([outer, value]) => {
+    if (!/^\s*permissions?\s*$/i.test(outer)) return isRestriction(outer);
+    const keys = [value].flat().flatMap((each) => Object.keys(Object(each)));
+    const isRead = (key: string) => outer === 'permissions' && !Array.isArray(value) && /^(deny|ask)$/.test(key);
+    return keys.some((key) => isRestriction(key) && !isRead(key));
+  });
 }
 
 function modesOf(sources: Source[], problems: string[]): Pick<Configuration, 'modes' | 'defaultMode'> {

@@ -7,14 +7,15 @@ import { isPlaceholder, maskFor } from './masks';
 export type Replacement = [string, string];
 
 const MAX_VALUE_LENGTH = 8000;
+const MAX_EXAMINED = 256_000;
 
 const PUBLIC_NAME = /PUBLIC|PUBLISHABLE|MODEL|REGION|VERSION|BUCKET|IMAGE|PROJECT|HOST|NAME|USER|(^|_)ID$/i;
 const ASSIGNMENT =
-  /([A-Za-z_][\w.-]{0,80})["']?[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\\n])*)"|'([^'\n]*)'|([^\s,{[][^\s]*))/g;
+  /\b([A-Za-z_][\w.-]{0,80})["']?[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\\n])*)"|'([^'\n]*)'|([^\s,{[][^\s]*))/g;
 
 /** Unlikely to turn up in code or prose by chance, so that it can be hidden everywhere. */
 function isDistinct(value: string): boolean {
-  if (!/[a-z]/i.test(value)) return value.length >= 12;
+  if (!/\p{L}/u.test(value)) return value.length >= 12;
   return value.length >= (/\d/.test(value) ? 6 : /[^a-z]/i.test(value) ? 8 : 12);
 }
 
@@ -61,7 +62,8 @@ export function secretsInCredentials(credentials: string[]): Replacement[] {
 }
 
 /** Reads dotenv, INI, JSON, YAML and PEM alike. What the file's `template` shows to everyone is no secret. */
-export function secretsInFile(text: string, template = ''): Replacement[] {
+export function secretsInFile(whole: string, template = ''): Replacement[] {
+  const text = whole.slice(0, MAX_EXAMINED);
   const pairs: [string, string][] = [
     ...Object.entries(parseEnv(text))
       .filter(([name]) => /^[\w.-]+$/.test(name))

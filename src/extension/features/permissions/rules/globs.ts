@@ -31,13 +31,14 @@ export function asSpecifier(path: string): string {
 
 /** Each glob covers what is below its matches too. */
 export function pathTest(globs: string[], nocase = process.platform !== 'linux'): PathTest {
-  let test: PathTest | undefined;
+  let pattern: RegExp | undefined;
   const compile = () => {
     const all = globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]);
-    // Without the flag, a name with a line break would slip past `**`.
-    return picomatch(all, { dot: true, windows: false, nonegate: true, flags: nocase ? 'is' : 's' });
+    const sources = all.map((glob) => picomatch.makeRe(glob, { dot: true, windows: false, nonegate: true }).source);
+    // Without the `s` flag, a name with a line break would slip past `**`.
+    return new RegExp(sources.join('|'), nocase ? 'is' : 's');
   };
-  return (path) => (test ??= compile())(slashed(path));
+  return (path) => globs.length > 0 && (pattern ??= compile()).test(slashed(path));
 }
 
 /** The pattern below a folder, as it is spelled and where its fixed part really leads. */

@@ -61,12 +61,18 @@ function targetOf(tool: string, specifier: string, restricts: boolean, bases: Ba
   const isPath = /^(read|grep|glob|edit|write|multiedit|notebookedit)$/.test(tool);
   if (!specifier || (specifier === '*' && !isPath)) return { kind: 'tool' };
   if (tool === 'powershell' && process.platform !== 'win32') return { kind: 'nothing' };
-  if (tool === 'bash' || tool === 'powershell') return { kind: 'command', pattern: specifier.replace(/\s*:\*$/, ' *') };
+  if (tool === 'bash' || tool === 'powershell')
+    return { kind: 'command', pattern: plainSpaces(specifier).replace(/\s*:\*$/, ' *') };
   if (isPath) {
     if (!restricts && !/^(read|edit)$/.test(tool)) return 'Only Read(…) and Edit(…) allow a path.';
     if (specifier.startsWith('!')) return 'A rule cannot make an exception to another.';
     // An accent can be stored in two ways that look the same.
-    const spellings = new Set([specifier, specifier.normalize('NFC'), specifier.normalize('NFD')]);
+    const spellings = new Set([
+      specifier,
+      specifier.normalize('NFC'),
+      specifier.normalize('NFD'),
+      plainSpaces(specifier),
+    ]);
     const globs = [...spellings].flatMap((spelling) => ruleGlobs(spelling, bases, restricts));
     return { kind: 'path', access: /edit|write/.test(tool) ? 'write' : 'read', globs, test: pathTest(globs) };
   }
@@ -78,6 +84,9 @@ function targetOf(tool: string, specifier: string, restricts: boolean, bases: Ba
   if (parameter && pattern && !pattern.startsWith('//')) return { kind: 'input', field: parameter, pattern };
   return tool === 'webfetch' ? 'Write it as WebFetch(domain:example.com).' : 'This tool takes no such specifier.';
 }
+
+/** Text copied from a web page may have no-break spaces. */
+const plainSpaces = (text: string) => text.replaceAll(/\p{Zs}/gu, ' ');
 
 function slashWarning(tool: string, specifier: string, { anchors: [anchor = ''] }: Bases): string | undefined {
   const first = /^\/([^/*]+)/.exec(specifier)?.[1];
