@@ -51,6 +51,16 @@ describe('path rules', () => {
     expect(reins.writing('src/dangling').reason).toMatch(/is a link.*outside the workspace/);
   });
 
+  test('a link put where something is allowed leads no allowance out', async () => {
+    const permissions = { allow: ['Edit(./build/**)'], additionalDirectories: ['./build', './build/deep'] };
+    const sandbox = { filesystem: { allowWrite: ['build'], allowRead: ['./build'] } };
+    const reins = await gate({ mode: 'acceptEdits', project: { permissions, sandbox } });
+    fs.symlinkSync(reins.outside, reins.path('build'));
+    await reins.reload();
+    expect(verdicts(reins.writing, ['build/a', '../outside/deep/a'])).toEqual(['ask', 'ask']);
+    expect(JSON.stringify(reins.confinement())).not.toContain(reins.outside);
+  });
+
   test('Write(path) denies, and allows nothing', async () => {
     const reins = await gate({ allow: ['Write(a)'], deny: ['Write(b)'] });
     expect([...verdicts(reins.writing, ['a', 'b']), reins.reading('b').verdict]).toEqual(['ask', 'deny', 'allow']);

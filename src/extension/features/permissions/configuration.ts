@@ -4,7 +4,7 @@ import type { RuleListing } from '../../../protocol/panel';
 import type { Confinement } from '../../core/policy';
 import { type SettingsFile, valueAt } from '../../core/settings';
 import { GRANT_KEYS, asSettings, widenings } from './grants';
-import { settingFolder, settingGlobs } from './rules/globs';
+import { destination, realFolders, settingFolder, settingGlobs } from './rules/globs';
 import { type Rule, type Verdict, hostName, parseRule } from './rules/rule';
 
 export interface Inputs {
@@ -100,7 +100,10 @@ export function configure(inputs: Inputs): Configuration {
     return parseRule(text, verdict, source.path, { anchors, roots, userHome });
   };
   const folder = (text: string, { anchor }: Source) => settingFolder(text, anchor, userHome);
-  const globs = (text: string, { anchor }: Source) => settingGlobs(text, anchor, userHome);
+  const globs =
+    (restricts: boolean) =>
+    (text: string, { anchor }: Source) =>
+      settingGlobs(text, anchor, userHome, restricts);
 
   const managedOnly = all.some(
     ({ scope, json }) => scope === 'managed' && json.allowManagedPermissionRulesOnly === true,
@@ -114,6 +117,11 @@ export function configure(inputs: Inputs): Configuration {
     blindSpot ??= problems.at(-1);
   }
 
+  const directories = list(believed, ['permissions', 'additionalDirectories'], (text) =>
+    settingFolder(text, roots[0] ?? '', userHome),
+  );
+  const writable = [...directories, ...list(believed, GRANT_KEYS.folder, folder)];
+
   const settled = {
     restrictions: (['deny', 'ask'] as const).flatMap((verdict) => list(all, ['permissions', verdict], rule(verdict))),
     allowances: list(allowing, GRANT_KEYS.rule, rule('allow')),
@@ -126,25 +134,23 @@ export function configure(inputs: Inputs): Configuration {
       warning: `It does nothing. ${objection(source)}`,
     })),
     others: believed.flatMap(({ path, json }) => widenings(path, json)),
-    folders: list(believed, ['permissions', 'additionalDirectories'], (text) =>
-      settingFolder(text, roots[0] ?? '', userHome),
-    ),
+    folders: realFolders(directories, writable, roots),
     ...modesOf(all, problems),
     sandboxedRunsUnasked: flag(GRANT_KEYS.sandboxed, false) ?? false,
     sandbox: {
       enabled: flag(['sandbox', 'enabled'], true) ?? true,
       required: flag(['sandbox', 'failIfUnavailable'], true) ?? false,
       mayLeave: flag(['sandbox', 'allowUnsandboxedCommands'], false) ?? true,
-      writable: list(believed, GRANT_KEYS.folder, folder),
-      unwritable: list(all, ['sandbox', 'filesystem', 'denyWrite'], globs),
-      unreadable: list(all, ['sandbox', 'filesystem', 'denyRead'], globs),
-      readable: list(believed, GRANT_KEYS.secret, globs),
+      writable: realFolders(writable, writable, roots),
+      unwritable: list(all, ['sandbox', 'filesystem', 'denyWrite'], globs(true)),
+      unreadable: list(all, ['sandbox', 'filesystem', 'denyRead'], globs(true)),
+      readable: list(believed, GRANT_KEYS.secret, globs(false)),
       allowedHosts: list(believed, GRANT_KEYS.host, hostName),
       deniedHosts: list(all, ['sandbox', 'network', 'deniedDomains'], hostName),
       allowLocalBinding: flag(['sandbox', 'network', 'allowLocalBinding'], false) ?? true,
       unixSockets: flag(['sandbox', 'network', 'allowAllUnixSockets'], false)
         ? ['*']
-        : list(believed, ['sandbox', 'network', 'allowUnixSockets'], folder),
+        : list(believed, ['sandbox', 'network', 'allowUnixSockets'], folder).map(destination),
     },
   };
   return { ...settled, problems, blindSpot };

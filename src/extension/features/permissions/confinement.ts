@@ -10,7 +10,7 @@ function globsOf(rules: Rule[], access: 'read' | 'write'): string[] {
 
 /** The rules for files and hosts hold for sandboxed commands too. `bypass` lifts what would only ask. */
 export function confinementOf({ config, territory, lent }: Setting, bypass: boolean): Confinement {
-  const { sandbox, restrictions, folders } = config;
+  const { sandbox, restrictions } = config;
   const denials = restrictions.filter(({ verdict }) => verdict === 'deny');
   const anywhere = (names: string[]) =>
     territory.folders.flatMap((folder) => names.map((name) => `${literal(folder)}/**/${name}`));
@@ -18,7 +18,6 @@ export function confinementOf({ config, territory, lent }: Setting, bypass: bool
   const secrets = bypass ? [] : anywhere(SECRET_FILES);
   return {
     ...sandbox,
-    writable: [...folders, ...sandbox.writable],
     unwritable: [...sandbox.unwritable, ...globsOf(denials, 'write'), ...globsOf(denials, 'read')],
     unreadable: [...sandbox.unreadable, ...globsOf(restrictions, 'read'), ...secrets],
     readable: [...opened, ...anywhere([...NOT_SECRET_FILES, ...PACKAGE_FOLDERS])],

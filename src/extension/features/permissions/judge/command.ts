@@ -32,6 +32,7 @@ const SANDBOXED: Offer = {
 };
 
 const quoted = (source: string) => `\`${clip(source.trim(), 120)}\``;
+const needsApproval = (source: string) => `${quoted(source)} needs approval.`;
 
 /** `Bash` covers any tool that runs a command, and a bare `Read` or `Edit` stands for the file tools only. */
 export function forCommands(situation: Situation): Situation {
@@ -69,10 +70,13 @@ export function judgeCommand(effect: Exec, situation: Situation): Finding {
   const warnings = [...new Set([...hazards.map(({ warning }) => warning), ...(finding.warnings ?? [])])];
   const sandboxSuffices = sandboxed && !objections.length && !hazards.some(({ lasting }) => lasting);
   const offers = [...(finding.offers ?? []), ...(sandboxSuffices ? [SANDBOXED] : [])];
+  const isObvious = finding.reason === needsApproval(command);
   const sandboxIsBroken = !sandboxed && !leaves && config.sandbox.enabled;
   return {
     ...finding,
-    reason: [leaves && `It would run outside the sandbox. ${leaves}`, finding.reason].filter(Boolean).join('\n'),
+    reason: [leaves && `It would run outside the sandbox. ${leaves}`, !isObvious && finding.reason]
+      .filter(Boolean)
+      .join('\n'),
     ...(warnings.length > 0 && { warnings }),
     ...(offers.length > 0 && { offers }),
     ...(sandboxIsBroken && { personal: true }),
@@ -159,7 +163,7 @@ function needOf(part: Part, situation: Situation): Finding {
 function approvalOf(part: Part, kind: 'rule' | 'outside'): Finding {
   const pattern = patternToOffer(part);
   const what = kind === 'outside' ? 'outside the sandbox' : '';
-  return asking(`${quoted(part.source)} needs approval.`, {
+  return asking(needsApproval(part.source), {
     offers: pattern ? offersOf(kind, [`Bash(${pattern})`], what) : undefined,
   });
 }

@@ -1,7 +1,7 @@
 // Paths as rules and settings write them, turned into absolute globs.
-import { resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { realPath } from '../../../core/paths';
+import { isInside, realPath } from '../../../core/paths';
 
 /** Where a written path starts from. */
 export interface Bases {
@@ -41,14 +41,19 @@ export function pathTest(globs: string[], nocase = process.platform !== 'linux')
   return (path) => globs.length > 0 && (pattern ??= compile()).test(slashed(path));
 }
 
-/** The pattern below a folder, as it is spelled and where its fixed part really leads. */
-function globsUnder(folder: string, pattern: string): string[] {
+/**
+ * The pattern below a folder. One that `restricts` also covers where its fixed part really leads. One that allows
+ * must not, since a command could put a link there.
+ */
+function globsUnder(folder: string, pattern: string, restricts: boolean): string[] {
   const segments = pattern.replace(/(^|\/)(\*\*)?\/*$/, '').split('/');
   const wild = segments.findIndex((each) => /[*?[{]/.test(each.replaceAll(/\\./g, '')));
   const fixed = segments.splice(0, wild < 0 ? segments.length : wild);
-  const spelled = resolve(folder, `./${fixed.join('/').replaceAll(/\\(.)/g, '$1')}`);
+  const below = `./${fixed.join('/').replaceAll(/\\(.)/g, '$1')}`;
+  const spelled = resolve(folder, below);
+  const real = restricts ? destination(spelled) : resolve(destination(folder), below);
   const rest = segments.map((each) => each.replaceAll(/(?<!\\)[()|]/g, '\\$&'));
-  return [...new Set([spelled, destination(spelled)])].map((base) =>
+  return [...new Set([spelled, real])].map((base) =>
     [rest.length ? literal(base).replace(/\/$/, '') : literal(base), ...rest].join('/'),
   );
 }
@@ -62,31 +67,51 @@ export function destination(path: string): string {
   }
 }
 
-function absoluteGlobs(pattern: string): string[] {
+function absoluteGlobs(pattern: string, restricts: boolean): string[] {
   const drive = WINDOWS ? /^\/*([a-z]):?(?:\/|$)(.*)/is.exec(pattern) : null;
-  return drive ? globsUnder(`${drive[1]?.toUpperCase()}:/`, drive[2] ?? '') : globsUnder('/', pattern);
+  return drive
+    ? globsUnder(`${drive[1]?.toUpperCase()}:/`, drive[2] ?? '', restricts)
+    : globsUnder('/', pattern, restricts);
 }
 
 /** A permission rule's path. One that `restricts` reaches further where the spelling leaves room. */
 export function ruleGlobs(written: string, { anchors, roots, userHome }: Bases, restricts: boolean): string[] {
   const pattern = WINDOWS ? written.replaceAll(/\\(?![*?[\]{}()|])/g, '/') : written;
-  if (pattern.startsWith('//') || (WINDOWS && /^[a-z]:/i.test(pattern))) return absoluteGlobs(pattern);
-  if (/^~(\/|$)/.test(pattern)) return globsUnder(userHome, pattern.slice(1));
-  if (pattern.startsWith('/')) return anchors.flatMap((anchor) => globsUnder(anchor, pattern));
+  if (pattern.startsWith('//') || (WINDOWS && /^[a-z]:/i.test(pattern))) return absoluteGlobs(pattern, restricts);
+  if (/^~(\/|$)/.test(pattern)) return globsUnder(userHome, pattern.slice(1), restricts);
+  if (pattern.startsWith('/')) return anchors.flatMap((anchor) => globsUnder(anchor, pattern, restricts));
   const oneName = restricts ? /^(?:\.\/)?(?!\.\.?(?:\/|$))([^/]+)(?:\/|\/\*\*)?$/ : /^(?!\.\.?(?:\/|$))([^/]+)\/?$/;
   const name = oneName.exec(pattern)?.[1];
   const patterns = name && name !== '**' ? [`**/${name}`, name] : [pattern];
-  return roots.flatMap((root) => patterns.flatMap((each) => globsUnder(root, each)));
+  return roots.flatMap((root) => patterns.flatMap((each) => globsUnder(root, each, restricts)));
 }
 
 /** A path of the `sandbox` settings, where one leading slash is absolute. */
-export function settingGlobs(written: string, anchor: string, userHome: string): string[] {
+export function settingGlobs(written: string, anchor: string, userHome: string, restricts: boolean): string[] {
   const pattern = slashed(written);
-  if (/^(\/|[a-z]:)/i.test(pattern)) return absoluteGlobs(pattern);
-  return /^~(\/|$)/.test(pattern) ? globsUnder(userHome, pattern.slice(1)) : globsUnder(anchor, pattern);
+  if (/^(\/|[a-z]:)/i.test(pattern)) return absoluteGlobs(pattern, restricts);
+  return /^~(\/|$)/.test(pattern)
+    ? globsUnder(userHome, pattern.slice(1), restricts)
+    : globsUnder(anchor, pattern, restricts);
 }
 
 export function settingFolder(written: string, anchor: string, userHome: string): string {
   const folder = written.replace(/\/\*\*$/, '').replace(/^~(?=$|[\\/])/, () => userHome);
-  return destination(resolve(anchor, folder));
+  return resolve(anchor, folder);
+}
+
+/**
+ * Where the `wanted` folders really are. A link that lies in a root or in one of `all` is left out, since a
+ * command could have put it there.
+ */
+export function realFolders(wanted: string[], all: string[], roots: readonly string[]): string[] {
+  const open = [...roots, ...all.map(destination)];
+  const isPlantable = (path: string): boolean => {
+    const parent = dirname(path);
+    if (parent === path) return false;
+    const at = destination(parent);
+    const isLink = destination(path) !== join(at, basename(path));
+    return (isLink && open.some((folder) => isInside(at, folder))) || isPlantable(parent);
+  };
+  return wanted.filter((folder) => !isPlantable(folder)).map(destination);
 }

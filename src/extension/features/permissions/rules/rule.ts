@@ -100,6 +100,7 @@ export function hostName(host: string): string {
 
 /** `mcp__server` names all of that server's tools. */
 export function namesTool({ tool }: Rule, name: string): boolean {
+  if (!tool.startsWith('mcp__') && !tool.includes('*')) return tool === name.toLowerCase();
   const pattern = /^mcp__(?!.*__)/.test(tool) && !tool.endsWith('*') ? `${tool}__*` : tool;
   return tool === name.toLowerCase() || matchesWildcard(pattern, name.toLowerCase());
 }
