@@ -49,6 +49,7 @@ describe('writing', () => {
       settings: ({ root }) => ({ sandbox: { filesystem: { allowWrite: [`${root}/build`] } } }),
     });
     await reins.script(`ln -s ${reins.outside} build`);
+    await reins.reload();
     await reins.script('touch build/marker');
     expect(fs.readdirSync(reins.outside)).toEqual([]);
   });

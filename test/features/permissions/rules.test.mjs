@@ -54,9 +54,9 @@ describe('path rules', () => {
   test('a link put where something is allowed leads no allowance out', async () => {
     const permissions = { allow: ['Edit(./build/**)'], additionalDirectories: ['./build', './build/deep'] };
     const sandbox = { filesystem: { allowWrite: ['build'], allowRead: ['./build'] } };
-    const reins = await gate({ mode: 'acceptEdits', project: { permissions, sandbox } });
+    const reins = await gate({ mode: 'acceptEdits' });
     fs.symlinkSync(reins.outside, reins.path('build'));
-    await reins.reload();
+    reins.put('.claude/settings.json', JSON.stringify({ permissions, sandbox }));
     expect(verdicts(reins.writing, ['build/a', '../outside/deep/a'])).toEqual(['ask', 'ask']);
     expect(JSON.stringify(reins.confinement())).not.toContain(reins.outside);
   });

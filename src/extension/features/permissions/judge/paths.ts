@@ -44,7 +44,7 @@ function allowanceFor(access: Access, place: Place, rules: Rule[]): Rule | undef
 const namesFiles = ({ target, specifier }: Rule) => target.kind === 'path' && /[^*/.]/.test(basename(specifier));
 
 /** Asks before a secret is read or replaced, unless a rule names the file. */
-export function secrecyOf(access: Access, place: Place, situation: Situation): Finding | undefined {
+function secrecyOf(access: Access, place: Place, situation: Situation): Finding | undefined {
   const { config, territory, roots } = situation;
   if (!spellings(place).some((path) => territory.isSecret(path))) return undefined;
   if (access === 'write' && territory.folderOf(place.path) && !existsSync(place.path)) return undefined;
