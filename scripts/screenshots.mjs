@@ -8,7 +8,7 @@ import { chatControls } from '../test/support/chat-controls.mjs';
 import { launchEditor } from '../test/support/editor.mjs';
 import { launchPanels } from '../test/webview/panel-page.mjs';
 import { STATES } from '../test/webview/states.mjs';
-import { readTheme, THEME_NAMES } from '../test/webview/themes.mjs';
+import { readThemes } from '../test/webview/themes.mjs';
 import { copyExample, scratchFolder } from './lib/example.mjs';
 import { root } from './lib/run.mjs';
 
@@ -41,13 +41,13 @@ async function shootTheFix(editor, api) {
 async function shootStates(themes) {
   fs.rmSync(STATES_FOLDER, { recursive: true, force: true });
   const panels = await launchPanels();
-  for (const [name, theme] of themes) {
-    const panel = await panels.open({ theme });
-    for (const width of WIDTHS) {
-      await panel.page.setViewportSize({ width, height: 720 });
-      for (const [state, enter] of Object.entries(STATES)) {
-        await panel.restart();
-        await enter(panel);
+  for (const width of WIDTHS) {
+    const panel = await panels.open({ theme: themes.dark, viewport: { width, height: 720 } });
+    for (const [state, enter] of Object.entries(STATES)) {
+      await panel.restart();
+      await enter(panel);
+      for (const [name, theme] of Object.entries(themes)) {
+        await panel.wear(theme);
         await panel.page.screenshot({ path: join(STATES_FOLDER, `${name}-${width}`, `${state}.png`) });
       }
     }
@@ -62,11 +62,11 @@ const editor = await launchEditor({
   env: { ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY },
   browser: { viewport: { width: 1280, height: 860 } },
 });
-const themes = [];
+let themes;
 try {
   await editor.openChat();
   await shootTheFix(editor, api);
-  for (const name of THEME_NAMES) themes.push([name, await readTheme(editor, name)]);
+  themes = await readThemes(editor);
 } finally {
   await editor.close();
   await api.close();

@@ -1,7 +1,6 @@
 import '@vscode/codicons/dist/codicon.css';
 import './ui/base.css';
 import './ui/controls.css';
-import { useLayoutEffect } from 'react';
 import { createRoot } from 'react-dom/client';
 import type { HostMessage } from '../protocol/panel';
 import { Chat } from './chat/chat';
@@ -15,7 +14,7 @@ import { compose } from './state/draft';
 import { openFind } from './state/find';
 import { post } from './state/host';
 import { store } from './state/panel';
-import { save } from './state/saved';
+import { save, saved } from './state/saved';
 import { chime } from './ui/chime';
 
 const SCREENS = {
@@ -30,13 +29,14 @@ const SCREENS = {
 function App() {
   // Until the host has spoken, any screen might be the wrong one.
   const screen = useCell(store.state, (state) => state?.screen);
-  const fontSize = useCell(store.state, (state) => state?.fontSize);
-  const conversation = useCell(store.state, (state) => state?.conversation);
-  useLayoutEffect(() => document.body.style.setProperty('--chosen-size', fontSize ? `${fontSize}px` : ''), [fontSize]);
-  useLayoutEffect(() => (conversation === undefined ? undefined : save({ conversation })), [conversation]);
   return screen && SCREENS[screen];
 }
 
+store.state.subscribe(() => {
+  const { fontSize, conversation } = store.state.get()!;
+  document.body.style.setProperty('--chosen-size', fontSize ? `${fontSize}px` : '');
+  if (conversation !== saved().conversation) save({ conversation });
+});
 window.addEventListener('message', ({ data }: MessageEvent<HostMessage>) => {
   if (data.type === 'compose') compose(data);
   else if (data.type === 'openFind') openFind();

@@ -49,6 +49,23 @@ describe('rows', () => {
     expect((await posted('act')).map(({ action }) => action.args)).toEqual(['a1', 'stop a1']);
   });
 
+  test('a long run lets go of its old rows, but not while they are being read', async () => {
+    const asks = () => page.evaluate(() => window.posted.filter(({ type }) => type === 'ready').length - 1);
+    await panel.reset(texts(0, 100));
+    await page.getByText('row 99').waitFor();
+    await page.mouse.move(6, 200);
+    await page.mouse.wheel(0, -300);
+    await button('Latest').waitFor();
+    await panel.update(texts(100, 500).map(put));
+    await button('Latest').hover();
+    expect(await asks()).toBe(0);
+    await button('Latest').click();
+    await expect.poll(asks).toBe(1);
+    await panel.reset(texts(400, 501), {}, 400);
+    await page.getByText('row 500').waitFor();
+    expect(await button('Latest').count()).toBe(0);
+  });
+
   test('a line of 5 MB is all there, and typing goes on', async () => {
     await panel.reset([text('a', 'x'.repeat(5_000_000)), said(1, 'y'.repeat(1_000_000))]);
     await box('Message').pressSequentially('still here');
@@ -72,7 +89,7 @@ describe('rows', () => {
     });
     expect(await page.getByRole('dialog').innerText()).toMatch(/50k of 200k.*Tools\s+6.1k.*92%.*Cost\s+unknown/s);
     expect(await page.locator('#root').innerText()).not.toContain('$');
-    await button('Compact Now').click();
+    await button('Compact').click();
     expect(await panel.posted()).toEqual([{ type: 'breakdown' }, { type: 'remedy', remedy: 'compact' }]);
   });
 

@@ -71,6 +71,16 @@ export async function launchPanels() {
       page,
       faults,
       send,
+      /** Changes the theme, and leaves the panel as it is. */
+      async wear({ css, classes }) {
+        files.set('theme.css', css);
+        await page.evaluate((names) => {
+          document.body.className = names;
+          const link = document.querySelector('link');
+          link.href = `theme.css?${crypto.randomUUID()}`;
+          return new Promise((resolve) => (link.onload = () => resolve()));
+        }, classes);
+      },
       /** Loads the panel afresh, which is quicker than a new page. */
       restart: () => page.evaluate(() => sessionStorage.clear()).then(() => page.reload()),
       button: (name) => page.getByRole('button', { name, exact: true }),

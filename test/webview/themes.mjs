@@ -6,15 +6,18 @@ const THEMES = {
   dark: ['Default Dark Modern', 'vscode-dark'],
 };
 
-export const THEME_NAMES = Object.keys(THEMES);
-
-/** Switches the editor to a theme, and returns it as the `theme` option of a panel. */
-export async function readTheme(editor, name) {
-  const [id, kind] = THEMES[name];
+async function readTheme(editor, [id, kind]) {
   await editor.updateSettings({ 'workbench.colorTheme': id });
   return editor.chat.locator(`body.${kind}`).evaluate((body) => ({
     classes: body.className,
     css: `:root { ${document.documentElement.style.cssText}; background: var(--vscode-sideBar-background) }
       ${document.getElementById('_defaultStyles').textContent}`,
   }));
+}
+
+/** Switches the editor through the themes, and returns them by name for a panel to `wear`. */
+export async function readThemes(editor) {
+  const themes = {};
+  for (const [name, theme] of Object.entries(THEMES)) themes[name] = await readTheme(editor, theme);
+  return themes;
 }

@@ -52,11 +52,13 @@ export function Chat() {
       {empty ? <EmptyChat /> : <Transcript key={generation} />}
       <div className="dock">
         <Activity />
-        <Todos />
-        <Queue key={`queue ${generation}`} />
-        <TakeBack />
-        <ChangesBar />
-        <EditsBar key={generation} />
+        <div className="trays">
+          <Todos />
+          <Queue key={`queue ${generation}`} />
+          <TakeBack />
+          <ChangesBar />
+          <EditsBar key={generation} />
+        </div>
         <Composer />
       </div>
       <Announcer />

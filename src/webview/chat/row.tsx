@@ -5,7 +5,6 @@ import { Markdown } from '../markdown/markdown';
 import { useCell } from '../state/cell';
 import { SlotContext } from '../state/panel';
 import type { Slot } from '../state/store';
-import { CopyButton } from '../ui/copy-button';
 import { Fold } from '../ui/fold';
 import { Verbatim } from '../ui/verbatim';
 import { NoticeView } from './notice';
@@ -32,16 +31,7 @@ function content(row: Row): ReactNode {
     case 'user':
       return <UserMessage row={row} />;
     case 'text':
-      return (
-        <>
-          <Markdown text={row.text} streaming={row.streaming} />
-          {!row.streaming && (
-            <div className="hover-tools">
-              <CopyButton text={row.text} label="Copy as Markdown" />
-            </div>
-          )}
-        </>
-      );
+      return <Markdown text={row.text} streaming={row.streaming} />;
     case 'thinking':
       return <Thinking text={row.text} streaming={row.streaming} />;
     case 'summary':

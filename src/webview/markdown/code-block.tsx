@@ -5,15 +5,20 @@ import { CopyButton } from '../ui/copy-button';
 import { grammarFor } from './grammars';
 import type { Colourer, Line } from './highlight';
 
-const ColouredLine = memo(({ line }: { line: Line }) => (
-  <>
-    {line.tokens.map(({ content, color }, index) => (
-      <span key={index} style={{ color }}>
-        {content}
-      </span>
-    ))}
-  </>
-));
+/** A block of its own, so that a new line at the end lays out no other. `known` may be coloured only in part. */
+const CodeLine = memo(({ text, known }: { text: string; known: Line | undefined }) => {
+  const line = known && text.startsWith(known.text) ? known : undefined;
+  return (
+    <span className="code-line">
+      {line?.tokens.map(({ content, color }, index) => (
+        <span key={index} style={{ color }}>
+          {content}
+        </span>
+      ))}
+      {`${text.slice(line?.text.length)}\n`}
+    </span>
+  );
+});
 
 /** The lines coloured so far. They are worked out a few at a time, so that a long block never holds up typing. */
 function useColours(texts: string[], language: string): readonly Line[] {
@@ -50,17 +55,7 @@ export const CodeBlock = memo(({ code, language }: { code: string; language: str
     <div className="code-block" dir="ltr">
       <pre tabIndex={0}>
         {texts.map((text, index) => (
-          <span key={index}>
-            {index > 0 && '\n'}
-            {lines[index] && text.startsWith(lines[index].text) ? (
-              <>
-                <ColouredLine line={lines[index]} />
-                {text.slice(lines[index].text.length)}
-              </>
-            ) : (
-              text
-            )}
-          </span>
+          <CodeLine key={index} text={text} known={lines[index]} />
         ))}
       </pre>
       <div className="hover-tools">

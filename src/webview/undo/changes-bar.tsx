@@ -47,8 +47,10 @@ export function ChangesBar() {
     <div role="group" aria-label="Changes" className="tray changes">
       <div className="changes-head">
         <button type="button" className="tray-line" aria-expanded={open} onClick={() => setOpen(!open)}>
-          <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-          <span>{count(changes.length, 'file')}</span>
+          <span className="line">
+            <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+            {count(changes.length, 'file')}
+          </span>
           <DiffCounts diff={{ added: sum('added'), removed: sum('removed') }} />
         </button>
         <Button look="primary" aria-label="Keep All" title="Keep all changes" onClick={decide(true, { kind: 'all' })}>

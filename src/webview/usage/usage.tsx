@@ -64,7 +64,7 @@ function Context({ meter, onDone }: { meter: ContextMeter; onDone: () => void })
         <Parts parts={parts} coloured />
         <div className="line compacts">
           <span className="muted grow">Compacts at {shortNumber(meter.compactsAt)}</span>
-          <Button onClick={compact}>Compact Now</Button>
+          <Button onClick={compact}>Compact</Button>
         </div>
       </section>
       {largest.length > 0 && (
