@@ -165,6 +165,17 @@ describe('find', () => {
       .poll(() => page.evaluate(() => [CSS.highlights.size, document.activeElement.ariaLabel]))
       .toEqual([0, 'Message']);
   });
+
+  test('goes straight from the end to a match 10,000 rows back', async () => {
+    await panel.reset(texts(10_000, 10_100), {}, 10_000);
+    await page.getByText('row 10099').waitFor();
+    await panel.send({ type: 'openFind' });
+    await box('Find').fill('row 0');
+    await panel.send({ type: 'found', query: 'row 0', rows: ['row 0'] });
+    await expect.poll(() => posted('loadEarlier')).toHaveLength(1);
+    await panel.send({ type: 'earlier', rows: texts(0, 10_000), earlier: 0 });
+    await expect.poll(current).toBe('row 0 row 0');
+  });
 });
 
 describe('undo', () => {

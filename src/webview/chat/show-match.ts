@@ -8,8 +8,8 @@ import { following } from './follow-end';
 import { indexOfRow, type Item } from './items';
 
 const MAX_MARKS = 1000;
-/** The list goes on correcting its position for about this long after a jump. */
-const SETTLE_MS = 500;
+/** After a jump, or when rows were put in front, the list goes on correcting its position for a while. */
+const SETTLE_FRAMES = 25;
 
 type Match = NonNullable<ReturnType<typeof sought.get>>;
 
@@ -54,8 +54,8 @@ function reveal(range: Range, scroller: HTMLElement) {
   }
 }
 
-function mark(match: Match, scroller: HTMLElement): () => void {
-  const settledAt = performance.now() + SETTLE_MS;
+function mark(match: Match, scroller: HTMLElement, jumpToRow: () => void): () => void {
+  let framesLeft = SETTLE_FRAMES;
   let frame = 0;
   function paint() {
     const element = elementOf(match.row);
@@ -63,9 +63,11 @@ function mark(match: Match, scroller: HTMLElement): () => void {
     CSS.highlights.set('match', new Highlight(...rangesIn(scroller, match.query)));
     CSS.highlights.set('current-match', new Highlight(...(current ? [current] : [])));
     frame = 0;
-    if (performance.now() > settledAt) return;
+    if (framesLeft-- <= 0) return;
+    following.set(false);
     if (current) reveal(current, scroller);
-    else element?.scrollIntoView({ block: 'nearest' });
+    else if (element) element.scrollIntoView({ block: 'nearest' });
+    else jumpToRow();
     schedule();
   }
   const schedule = () => (frame ||= requestAnimationFrame(paint));
@@ -90,17 +92,6 @@ export function useShowMatch(items: Item[], list: RefObject<VirtuosoHandle | nul
 
   useEffect(() => {
     if (!match || !scroller || index < 0) return undefined;
-    following.set(false);
-    // After rows were put in front, the list first spends a frame on holding its place.
-    let frame = requestAnimationFrame(() => {
-      frame = requestAnimationFrame(
-        () => elementOf(match.row) || list.current?.scrollToIndex({ index, align: 'center' }),
-      );
-    });
-    const unmark = mark(match, scroller);
-    return () => {
-      cancelAnimationFrame(frame);
-      unmark();
-    };
+    return mark(match, scroller, () => list.current?.scrollToIndex({ index, align: 'center' }));
   }, [match, index, list, scroller]);
 }
