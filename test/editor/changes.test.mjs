@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { bash, edit, numbered, write } from '../features/checkpoints/support.mjs';
 import { sharedWindow } from '../support/window.mjs';
 
@@ -32,7 +32,8 @@ const marks = () =>
   expect.poll(() => window.page.locator('.glyph-margin-widgets [class*=TextEditorDecoration]').count());
 
 async function review(name) {
-  await bar().getByRole('button', { expanded: false }).click();
+  const head = bar().locator('[aria-expanded]').first();
+  if ((await head.getAttribute('aria-expanded')) === 'false') await head.click();
   await bar().getByText(name, { exact: true }).click();
   await window.tab(`${name} (review)`).waitFor();
 }
@@ -72,8 +73,11 @@ test('hunks are kept and undone while the agent works on, and an Undo is taken b
   await window.token('line 14').click();
   await window.page.keyboard.press('Control+Z');
   await lenses('Keep').toBe(3);
-  await window.codeLens('Keep All').click();
-  await window.tab('(review)').waitFor({ state: 'detached' });
+  // For a moment the old lens is still there, and a click on it is refused, as it never showed the third hunk.
+  await vi.waitFor(async () => {
+    if (await window.tab('(review)').count()) await window.codeLens('Keep All').click({ timeout: 1000 });
+    await window.tab('(review)').waitFor({ state: 'detached', timeout: 1000 });
+  }, 20_000);
   await bar().waitFor({ state: 'detached' });
 });
 
@@ -156,7 +160,7 @@ test('a restore shows its plan and names what it left, and a fork goes on from a
 });
 
 test('the button in Source Control writes the message, and commits nothing', async () => {
-  await window.runCommand('View: Show Source Control');
+  await window.runCommand('Source Control: Focus on Changes View');
   const button = window.page.locator('.part.sidebar').getByRole('button', { name: 'Write Commit Message' });
   const box = window.page.locator('.scm-input .view-lines');
   async function press() {

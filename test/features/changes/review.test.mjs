@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { compose } from '../../../src/extension/compose.ts';
-import { Agent } from '../../../src/extension/core/agent.ts';
 import { applyHunks } from '../../../src/extension/core/text/hunks.ts';
 import { scopeNow } from '../../../src/extension/features/changes/scope-now.ts';
 import { bash, clockTick, edit, editorFiles, numbered, treeOf, undoing, write } from '../checkpoints/support.mjs';
@@ -219,7 +218,7 @@ test("another agent's changes are in the review, it hears of an Undo, and a rest
   const reins = await undoing({ files: { 'a.txt': 'a\n' } });
   const message = await reins.turn();
   const { conversation } = reins;
-  const helper = new Agent(conversation, 'helper', conversation.lead.roots, conversation.lead.features);
+  const helper = conversation.adopt({ id: 'helper', roots: conversation.lead.roots, parent: conversation.lead });
   let release;
   const hold = new Promise((resolve) => (release = resolve));
   reins.api.play([

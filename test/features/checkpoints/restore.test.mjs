@@ -230,6 +230,26 @@ test('a fork from the first message is an empty conversation', async () => {
   expect(reins.api.history()).not.toContain('Message 1');
 });
 
+test("a subagent's changes are restored with its turn, and a fork can resume it", async () => {
+  const reins = await undoing({ files: { 'a.txt': 'a\n' } });
+  const agent = (input) => ({ name: 'Agent', input: { description: 'Part', ...input } });
+  await reins.run([
+    { calls: [agent({ prompt: 'Change the file.' })] },
+    { calls: [edit('a.txt', 'a', 'b'), bash('echo c > c.txt')] },
+    { say: 'Changed.' },
+    { say: 'Done.' },
+  ]);
+  expect(reins.names(reins.session.undo.filesChangedInTurn())).toEqual(['a.txt', 'c.txt']);
+  const { id } = await reins.checkpoints.fork(await reins.turn());
+  await reins.conversation.close();
+  reins.session = compose(reins.host, id);
+  const resumed = () => ({ say: /Change the file.*Changed.*Again/.test(reins.api.history()) ? 'I recall.' : 'No.' });
+  await reins.run([{ calls: [agent({ prompt: 'Again.', resume: 'a1' })], rewrites: true }, resumed, { say: 'Done.' }]);
+  expect(reins.api.history()).toContain('I recall.');
+  await reins.restore(reins.checkpoints.list()[0].message);
+  expect(['a.txt', 'c.txt'].map(reins.text)).toEqual(['a\n', null]);
+});
+
 const name = fc.constantFrom('a', 'b', 'a/b', 'a/b/c', 'd/e', 'd', 'sp ace', 'ünï');
 const operation = fc.oneof(
   fc.record({ write: name, text: fc.constantFrom('x\n', 'x\r\ny', '', 'x\ny\nz\n') }),

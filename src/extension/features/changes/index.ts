@@ -31,7 +31,8 @@ export function changesFeature(historyOf: () => FileHistory) {
         entry: (entry) => changeFact.of(entry) && listeners.forEach((listener) => queueMicrotask(listener)),
       });
     },
-    beforeStep: (each) => tellChangesByHand(each, historyOf()),
+    // Change records are on the lead's branch, so a child could not tell its own writes from the person's.
+    beforeStep: (each) => (each === agent ? tellChangesByHand(agent, historyOf()) : undefined),
   };
 
   /** A file whose copies are lost is left out, so that the others can still be reviewed. */

@@ -40,7 +40,8 @@ export class History implements FileHistory {
   }
 
   tell(text: string): void {
-    for (const agent of this.#recorder.agents) agent.tell(text);
+    for (const agent of this.#recorder.agent.conversation.agents.values())
+      if (!agent.parent || agent.running) agent.tell(text);
   }
 
   exclusively<T>(paths: string[], work: () => Promise<T>): Promise<T> {

@@ -5,8 +5,8 @@ import { messageEntry } from './restore';
 
 /**
  * The log of a conversation that goes on from just before `message`, or from the end. It has every change record, also
- * the later ones, since those say how the files came to be as they are. Entries keep their ids, and
- * one that is left out leaves a blank, since a gap would read as damage.
+ * the later ones, since those say how the files came to be as they are, and the earlier work of children. Entries
+ * keep their ids, and one that is left out leaves a blank, since a gap would read as damage.
  */
 export function forkEntries(agent: Agent, message?: number): Entry[] {
   const { log } = agent.conversation;
@@ -15,11 +15,17 @@ export function forkEntries(agent: Agent, message?: number): Entry[] {
   const kept = new Set(branch.map(({ id }) => id));
   const delivered = new Set(branch.flatMap((entry) => (entry.type === 'input' ? entry.queued : [])));
   const entries: Entry[] = [];
-  const add = (entry: Entry) => entries.push({ ...structuredClone(entry), parent: entries.at(-1)?.id ?? null });
+  let last: number | null = null;
+  function add(entry: Entry): void {
+    const isOwn = entry.agent === agent.id;
+    entries.push({ ...structuredClone(entry), parent: isOwn ? last : entry.parent });
+    if (isOwn) last = entry.id;
+  }
   for (const entry of log.all.entries) {
     const record = changeFact.of(entry);
     // Where the original was rewound to means nothing in the fork.
     if (record?.by === 'restore') add({ ...entry, facts: changeFact.with({ ...record, entry: undefined }) });
+    else if (entry.agent !== agent.id && entry.id < (cut?.id ?? Infinity)) add(entry);
     else if (record || kept.has(entry.id) || entry.type === 'choices') add(entry);
     else add({ id: entry.id, parent: null, agent: agent.id, at: entry.at, type: 'facts' });
   }

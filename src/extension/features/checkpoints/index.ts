@@ -75,7 +75,6 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       });
     },
     beforeStep(agent) {
-      recorder.enrol(agent);
       if (agent.inbox.waiting.some(({ input }) => input.from === 'person')) recorder.audit();
     },
     judge: (action, agent) => judgeLoss(action, agent, policy, recorder),
@@ -105,6 +104,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       if (withJobs.delete(agent.id)) endCommand();
       return catchingUp;
     },
+    beforeClose: () => catchingUp,
     dispose() {
       recorders.delete(recorder);
       return recorder.close();
@@ -134,7 +134,8 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
     async fork(message?: number): Promise<{ id: string; text: string }> {
       const { agent, snapshots } = recorder;
       const text = message === undefined ? '' : textOf(messageEntry(agent, message));
-      if (message === undefined && agent.running) throw new Error('Stop the turn first, or fork from a message.');
+      if (message === undefined && agent.conversation.working)
+        throw new Error('Stop the turn first, or fork from a message.');
       const entries = forkEntries(agent, message);
       if (!entries.some(({ type }) => type === 'queued')) throw new Error('There is nothing to fork yet.');
       const store = newStore();

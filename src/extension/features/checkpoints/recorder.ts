@@ -30,7 +30,6 @@ const activity: Fold<Activity> = {
 export class Recorder {
   readonly agent: Agent;
   readonly snapshots: Snapshots;
-  readonly #agents = new Set<Agent>();
   /** Why there are no checkpoints. */
   off: string | undefined;
   /** Files and folders that the editor or another conversation is writing. */
@@ -62,18 +61,8 @@ export class Recorder {
     return this.#commands > 0;
   }
 
-  /** The lead, and each other agent that is at work. */
-  get agents(): Agent[] {
-    for (const each of this.#agents) if (!each.running) this.#agents.delete(each);
-    return [...new Set([this.agent, ...this.#agents])];
-  }
-
   get #now(): number {
     return this.agent.conversation.log.all.entries.at(-1)?.id ?? 0;
-  }
-
-  enrol(agent: Agent): void {
-    this.#agents.add(agent);
   }
 
   /** Looks at every file soon, or before any other work. It finds what no watcher reports, such as mapped writes. */

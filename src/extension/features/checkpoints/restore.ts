@@ -136,13 +136,12 @@ export class Restorer {
   }
 
   async #halt(): Promise<void> {
-    const { agents } = this.#recorder;
-    for (const agent of agents) agent.stop();
-    await Promise.all(agents.map((agent) => agent.idle()));
+    this.#agent.conversation.stop();
+    await this.#agent.conversation.idle();
   }
 
   async #rewind(parent: number | null): Promise<void> {
-    if (this.#agent.running) await this.#halt();
+    if (this.#agent.conversation.working) await this.#halt();
     this.#agent.conversation.log.append(this.#agent.id, { type: 'rewind' }, { parent });
   }
 }
