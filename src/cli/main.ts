@@ -21,7 +21,10 @@ async function run(options: Options, prompt: string): Promise<number> {
   const id =
     options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
   if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
-  const { conversation, safety, endurance, composer } = compose(host, id && options.fork ? await forkOf(host, id) : id);
+  const { conversation, safety, endurance, knowledge, composer } = compose(
+    host,
+    id && options.fork ? await forkOf(host, id) : id,
+  );
   let interruption: number | undefined;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
@@ -39,6 +42,7 @@ async function run(options: Options, prompt: string): Promise<number> {
     const page = await composer.submit({ text: prompt, literal: !options.prompt.trim() });
     if (page) return printPage(await page(), options.format) ? 0 : 1;
     await conversation.idle();
+    await knowledge.settled();
     return report.finish(endurance.spentSinceOpened()) ? 0 : (interruption ?? 1);
   } finally {
     await conversation.close();

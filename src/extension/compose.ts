@@ -11,11 +11,13 @@ import { type Safety, composeSafety } from './compose/safety';
 import { type Undo, composeUndo } from './compose/undo';
 import { Conversation } from './core/conversation';
 import type { Feature } from './core/feature';
+import { personalValues } from './core/personal';
 import { buffersFeature } from './features/buffers';
 import type { Composer } from './features/composer';
 import { filesFeature } from './features/files';
 import { languageFeature } from './features/language';
 import { notebooksFeature, renderIfNotebook } from './features/notebooks';
+import { planFeature } from './features/plan';
 import { questionsFeature } from './features/questions';
 import { searchFeature } from './features/search';
 import { subagentsFeature } from './features/subagents';
@@ -39,15 +41,20 @@ export interface Session {
 export function compose(host: Host, id?: string): Session {
   const { roots, model, attended } = host;
   const safety = composeSafety(host);
-  const commands = composeCommands(host, safety.policy);
-  const extensions = composeExtensions(host, { safety, commands });
+  const commands = composeCommands(host, safety.policy, safety.settings);
+  const extensions = composeExtensions(host, { safety });
   const subagents = subagentsFeature({
     documents: openDocuments(host),
     matches: (...args) => safety.matches(...args),
     release: (agent) => commands.release(agent),
   });
-  const knowledge = composeKnowledge(host, { safety, commands, inventories: [(agent) => subagents.inventory(agent)] });
-  const endurance = composeEndurance(host, knowledge.instructions);
+  const knowledge = composeKnowledge(host, {
+    safety,
+    commands,
+    callServer: extensions.callServer,
+    inventories: [(agent) => subagents.inventory(agent), extensions.inventory],
+  });
+  const endurance = composeEndurance(host, safety.settings, knowledge.instructions);
   const undo = composeUndo(host, safety.policy);
   const name = (named: string, title: string) => {
     historyOf(host).suggestTitle(named, title);
@@ -70,6 +77,11 @@ export function compose(host: Host, id?: string): Session {
     ...extensions.features,
     ...safety.features,
     ...undo.features,
+    planFeature({
+      modes: () => safety.modes(),
+      model: () => personalValues(safety.settings, 'planModel').find((each) => typeof each === 'string'),
+      startAfresh: endurance.startAfresh,
+    }),
     { recap: ({ parent }) => (parent ? {} : { files: undo.filesChangedInTurn() }) },
     ...(host.named ? [titlesFeature(name)] : []),
     knowledge.last,

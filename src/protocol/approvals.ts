@@ -68,6 +68,8 @@ export type Request =
   | { kind: 'command'; command: string; cwd: string; sandboxed: boolean; interactive?: boolean }
   /** Anything else that needs a yes or no: a file outside the workspace, a host, a spending cap. */
   | { kind: 'access'; title: string; subject: string }
+  /** `path` is a copy that the person may edit and comment on. What it holds when they answer is what counts. */
+  | { kind: 'plan'; text: string; path: string }
   | { kind: 'question'; questions: Question[] };
 
 export interface Proposal {
@@ -77,10 +79,15 @@ export interface Proposal {
   decision: Decision;
 }
 
+/** When work on a plan waits for the person: at the end, or after each step as well. */
+export type Pauses = 'end' | 'steps';
+
 export type Answer =
   /** Without `hunks`, an answer to an edit covers every hunk that is still undecided. */
   | { kind: 'accept'; hunks?: number[]; grant?: Grant }
   | { kind: 'reject'; hunks?: number[]; note?: string }
+  /** A plan is to be carried out in that mode. `fresh`: without the history that led to it. */
+  | { kind: 'approve'; mode: Mode; fresh?: boolean; pauses?: Pauses }
   /** The person rewrote the command and wants that run. */
   | { kind: 'amend'; command: string }
   /** The person runs the command in a terminal of the editor. */

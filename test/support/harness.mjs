@@ -89,8 +89,8 @@ export async function harness({ files, mode, allow = [], deny = [], host: custom
   onTestFinished(async () => {
     const { conversation } = reins;
     const stored = !conversation.log.closed && reins.entries('queued').length > 0;
-    const inMemory = JSON.stringify(conversation.lead.fold(transcript).messages);
     await conversation.close();
+    const inMemory = JSON.stringify(conversation.lead.fold(transcript).messages);
     await api.close();
     expect(api.problems).toEqual([]);
     if (!stored) return;

@@ -1,11 +1,12 @@
 import type { ContextBreakdown, ContextMeter, Costs, Spending } from '../../protocol/usage';
-import { openSettings } from '../adapters/settings';
 import { type History, openHistory } from '../adapters/store/history';
 import { projectFolder } from '../adapters/store/project';
 import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
+import { personalValues } from '../core/personal';
+import type { Settings } from '../core/settings';
 import { budgetFeature } from '../features/budget';
-import { compactionFeature } from '../features/compaction';
+import { type Compaction, compactionFeature } from '../features/compaction';
 import { holdsInstructions } from '../features/instructions';
 import { recoveryFeature } from '../features/recovery';
 import { stopsFeature } from '../features/stops';
@@ -25,20 +26,15 @@ export interface Endurance {
   breakdown(): Promise<ContextBreakdown>;
   /** Runs as a turn of its own, or before the next step of the turn that is running. */
   compact(focus?: string): void;
+  startAfresh: Compaction['startAfresh'];
   /** The last compaction's summary, as the person left it. */
   summary(): string | undefined;
   correctSummary(text: string): void;
 }
 
-export function composeEndurance(host: Host, instructions: Feature): Endurance {
+export function composeEndurance(host: Host, settings: Settings, instructions: Feature): Endurance {
   let lead: Agent;
-  // With no roots these are the person's own files: a repository must not be able to price a model at nothing.
-  const settings = openSettings({ home: host.home, userHome: host.userHome, roots: [] });
-  const personal = (key: string) =>
-    settings
-      .files()
-      .map(({ json, problem }) => (problem ? undefined : json[key]))
-      .filter((value) => value !== undefined);
+  const personal = (key: string) => personalValues(settings, key);
   const budget = budgetFeature({ caps: () => host.caps, prices: () => personal('prices') });
   const recovery = recoveryFeature(() =>
     personal('fallbackModel')
@@ -60,6 +56,7 @@ export function composeEndurance(host: Host, instructions: Feature): Endurance {
     meter: () => compaction.meter(lead),
     breakdown: () => compaction.breakdown(lead),
     compact: (focus = '') => compaction.compact(lead, focus),
+    startAfresh: compaction.startAfresh,
     summary: () => compaction.summary(lead),
     correctSummary: (text) => compaction.correctSummary(lead, text),
   };

@@ -8,7 +8,10 @@ import { transcript } from './transcript';
 export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> {
   const unfinished = () => agent.fold(transcript).due || agent.inbox.wantsReply;
   await new Batch(agent, signal).settle();
-  while (unfinished()) {
+  for (;;) {
+    signal.throwIfAborted();
+    for (const feature of agent.features) if (!unfinished()) await feature.beforeStop?.(agent, signal);
+    if (!unfinished()) return;
     signal.throwIfAborted();
     for (const feature of agent.features) await feature.beforeStep?.(agent, signal);
     agent.inbox.deliver();
@@ -17,7 +20,6 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
     await batch.settle();
     signal.throwIfAborted();
     for (const feature of agent.features) await feature.afterStep?.(reply, agent, signal);
-    for (const feature of agent.features) if (!unfinished()) await feature.beforeStop?.(agent, signal);
   }
 }
 

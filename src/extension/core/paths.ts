@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorCode } from './errors';
@@ -11,7 +11,9 @@ export function isInside(path: string, folder: string): boolean {
 /** Where an absolute path really leads, also when it, or the target of a link in it, does not exist yet. */
 export function realPath(path: string): string {
   try {
-    return realpathSync.native(path);
+    // A missing name is common, and an exception costs ten times a look at the disk.
+    const isMissing = dirname(path) !== path && !lstatSync(path, { throwIfNoEntry: false });
+    return isMissing ? join(realPath(dirname(path)), basename(path)) : realpathSync.native(path);
   } catch (error) {
     if (errorCode(error) === 'ELOOP') throw new Error(`${path} is a loop of symbolic links.`, { cause: error });
     if (dirname(path) === path) return path;

@@ -14,6 +14,7 @@ import { HistoryScreen } from './panel/history';
 import { handle } from './panel/messages';
 import type { Panel } from './panel/panel';
 import { Panels } from './panel/panels';
+import { PlanDocuments } from './plan-document';
 import { report } from './report';
 import { InlineReview } from './review/inline-review';
 import { Proposals } from './review/proposals';
@@ -33,6 +34,7 @@ export class Reins {
   readonly inline = new InlineReview();
   readonly proposals = new Proposals(this.inline);
   readonly mentions = new Mentions();
+  readonly #plans = new PlanDocuments();
   readonly #terminals = new TerminalOutput();
   readonly #gauges = new Gauges(() => this.#redraw());
   /** The conversations that a loaded panel has shown. */
@@ -70,6 +72,7 @@ export class Reins {
       this.attention,
       this.mentions,
       this.#terminals,
+      this.#plans,
       watchActiveFile(() => this.#redraw()),
       vscode.window.onDidChangeWindowState(() => this.#syncSoon()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.panels.reopen().catch(report)),
@@ -134,7 +137,9 @@ export class Reins {
     }
     if (changed.length) this.history.refresh();
     panels.remember();
-    this.proposals.sync([...shown].map(({ conversation }) => conversation));
+    const conversations = [...shown].map(({ conversation }) => conversation);
+    this.proposals.sync(conversations);
+    this.#plans.sync(conversations);
     this.changes.sync();
     this.#redraw();
   }

@@ -50,13 +50,13 @@ export function priceOf(model: string, overrides: Prices): Price | undefined {
   return (Object.hasOwn(known, id) && known[id]) || undefined;
 }
 
+const DOLLARS_A_SEARCH = 0.01;
+
 export function costOf(usage: Usage, price: Price): number {
   const { input, output, cacheRead = input / 10, cacheWrite = input * 1.25, above } = price;
   const read = usage.cache_read_input_tokens ?? 0;
   const written = usage.cache_creation_input_tokens ?? 0;
   const factor = above && usage.input_tokens + read + written > above.tokens ? above.factor : 1;
-  return (
-    (factor * (usage.input_tokens * input + read * cacheRead + written * cacheWrite + usage.output_tokens * output)) /
-    1e6
-  );
+  const tokens = usage.input_tokens * input + read * cacheRead + written * cacheWrite + usage.output_tokens * output;
+  return (factor * tokens) / 1e6 + (usage.server_tool_use?.web_search_requests ?? 0) * DOLLARS_A_SEARCH;
 }

@@ -29,13 +29,15 @@ export interface Occasion {
   dropMedia?: boolean;
   window: number;
   focus?: string;
+  /** A summary that needs no model call. */
+  given?: string;
 }
 
 /** Starts the agent's history afresh. Until its one entry is logged nothing has changed, so it can be stopped. */
 export async function compact(
   agent: Agent,
   signal: AbortSignal,
-  { invalid = false, dropMedia, window, focus }: Occasion,
+  { invalid = false, dropMedia, window, focus, given }: Occasion,
   { persist, whole }: CompactionOptions,
 ): Promise<void> {
   agent.show({ type: 'waiting', text: 'Compacting the conversation…' });
@@ -46,8 +48,8 @@ export async function compact(
     const record = recordOf(messages);
     // A history that is only invalid needs no summary while it is short enough to be quoted.
     const verbatim = hasWork && invalid && tokensIn(record) <= piece;
-    let summary = verbatim ? record : (agent.fold(currentSummary) ?? '');
-    if (hasWork && !verbatim) {
+    let summary = given ?? (verbatim ? record : (agent.fold(currentSummary) ?? ''));
+    if (hasWork && !verbatim && !given) {
       summary = agent.mask(await summarize({ agent, signal, persist, messages, window, focus, unsendable: invalid }));
     }
     const path = summary && !verbatim ? saveAside(record, 'earlier', agent) : undefined;

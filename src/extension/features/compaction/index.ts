@@ -30,6 +30,7 @@ const asked: Fold<{ focus: string } | undefined> = {
 
 export interface Compaction extends Feature {
   compact(agent: Agent, focus: string): void;
+  startAfresh: (agent: Agent, summary: string, signal: AbortSignal) => Promise<void>;
   summary(agent: Agent): string | undefined;
   correctSummary(agent: Agent, text: string): void;
   meter(agent: Agent): Promise<ContextMeter>;
@@ -124,6 +125,7 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
     },
 
     compact: ask,
+    startAfresh: (agent, given, signal) => run(agent, signal, { given }),
     commands: () => [
       {
         name: 'compact',

@@ -1,9 +1,8 @@
 import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
-import { unlessStopped } from '../../core/errors';
+import { untilLogged } from '../../core/gate/logged';
 import { clip } from '../../core/text/clip';
 import { type Tool, defineTool } from '../../core/tool';
-import { transcript } from '../../core/transcript';
 import description from './agent.md';
 import { assign, bear, childrenOf, outcomeOf, revive } from './family';
 import { GENERAL, type Roles } from './roles';
@@ -17,21 +16,6 @@ const input = z.object({
   run_in_background: z.optional(z.boolean()),
   resume: z.optional(z.string()),
 });
-
-/** A call without effects may start while its reply streams, but a child must not act for a reply that may yet fail. */
-async function untilLogged(call: string, agent: Agent, signal: AbortSignal): Promise<void> {
-  const { log } = agent.conversation;
-  const isLogged = () => agent.fold(transcript).open.has(call) || call.startsWith('own_');
-  let stopListening: (() => void) | undefined;
-  const logged = new Promise<void>((resolve) => {
-    if (isLogged()) resolve();
-    else stopListening = log.listen({ entry: ({ type }) => type === 'reply' && isLogged() && resolve() });
-  });
-  await unlessStopped(logged, signal).finally(() => stopListening?.());
-  const { stop = 'tool_use' } = agent.fold(transcript).lastReply ?? {};
-  if (!call.startsWith('own_') && stop !== 'tool_use' && stop !== 'end_turn')
-    throw new Error(`Not run, because the reply ended early (${stop}).`);
-}
 
 export function agentTool(rolesFor: (agent: Agent) => Promise<Roles>): Tool {
   async function roleFor(name: string, parent: Agent) {

@@ -1,0 +1,60 @@
+import type { Mode } from '../../../protocol/approvals';
+import type { Agent } from '../../core/agent';
+import type { Feature } from '../../core/feature';
+import { reviewResult, reviewStep } from './pauses';
+import planning from './planning.md';
+import { briefed, planState } from './state';
+import { exitPlanMode } from './tool';
+
+interface Collaborators {
+  /** The modes that the person may choose. */
+  modes: () => Mode[];
+  /** The model for planning, if it is another than for the work. */
+  model: () => string | undefined;
+  /** Replaces the agent's history by a summary that is given, with no model call. */
+  startAfresh: (agent: Agent, summary: string, signal: AbortSignal) => Promise<void>;
+}
+
+const FRESH =
+  'You explored the project and wrote a plan, which the user approved. None of it has been carried out yet.';
+
+const isPlanning = (agent: Agent) => !agent.parent && agent.choices.mode === 'plan';
+
+/** Planning, the approval of a plan, and the pauses while it is carried out. The gate enforces plan mode itself. */
+export function planFeature({ modes, model, startAfresh }: Collaborators): Feature {
+  const tools = [exitPlanMode(modes)];
+  return {
+    deferred: (agent) => (isPlanning(agent) ? tools : []),
+    commands: () => [
+      {
+        name: 'plan',
+        hint: '[task]',
+        description: 'Explore and plan first, changing nothing',
+        run(task, { conversation }) {
+          conversation.choose({ mode: 'plan' });
+          return task ? { prompt: task } : undefined;
+        },
+      },
+    ],
+    async beforeStep(agent, signal) {
+      if (agent.parent) return;
+      if (agent.fold(planState).fresh) await startAfresh(agent, FRESH, signal);
+      await reviewStep(agent, signal);
+      const plans = isPlanning(agent);
+      if (plans === Boolean(agent.fold(planState).briefed)) return;
+      if (plans) agent.tell(planning.trim(), { facts: briefed.with(true) });
+      else agent.record({ type: 'facts' }, briefed.with(false));
+    },
+    aroundModel(next, agent) {
+      const chosen = isPlanning(agent) && model();
+      return next(chosen ? { model: chosen } : undefined);
+    },
+    beforeStop: (agent, signal) => (agent.parent ? undefined : reviewResult(agent, signal)),
+    restate(agent) {
+      const { text } = agent.fold(planState);
+      return text
+        ? [{ type: 'text', text: `<reins>The plan that the user approved:</reins>\n<plan>\n${text}\n</plan>` }]
+        : [];
+    },
+  };
+}
