@@ -323,6 +323,18 @@ describe('cards', () => {
     await expect.poll(spelled).toBe(10);
   });
 
+  test('a plan is approved with its options, or sent back with a note', async () => {
+    await panel.reset([card(1, { kind: 'plan', text: '1. Fix it', path: '/plans/1.md' })]);
+    await page.getByLabel('Pause after each step').check();
+    await button('Approve, Ask First').click();
+    await box('Note for Reins').fill('Shorter');
+    await page.keyboard.press('Enter');
+    expect(await answers()).toEqual([
+      [1, { kind: 'approve', mode: 'default', fresh: false, pauses: 'steps' }],
+      [1, { kind: 'reject', note: 'Shorter' }],
+    ]);
+  });
+
   test('questions take an option, several, or words', async () => {
     const options = [{ label: 'A' }, { label: 'B' }];
     const questions = [

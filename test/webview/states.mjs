@@ -192,6 +192,11 @@ export const STATES = {
       { ...USED, status: 'waiting', sandbox: { on: false, detail: 'socat is missing' } },
     );
   },
+  plan({ reset }) {
+    const plan =
+      '## Fix the account\n\n1. Let `withdraw` take the whole balance.\n2. Make `transfer` pay the recipient.\n3. Run the tests.';
+    return reset([ASKED, card(1, { kind: 'plan', text: plan, path: '/plans/1.md' })], { ...USED, status: 'waiting' });
+  },
   async restore({ reset, send, button }) {
     await reset([ASKED, FAILED_RUN, EDIT, RECAP], USED);
     await button('Edit Message').click();

@@ -6,6 +6,7 @@ import { Visible } from '../ui/visible';
 import { CommandCard } from './command-card';
 import { EditCard } from './edit-card';
 import { Approval, Frame, useNote } from './frame';
+import { PlanCard } from './plan-card';
 import { QuestionCard } from './question-card';
 
 function AccessCard({ card, request }: { card: Card; request: Extract<Request, { kind: 'access' }> }) {
@@ -33,6 +34,8 @@ function ByKind({ card }: { card: Card }) {
       return <CommandCard card={card} request={request} />;
     case 'access':
       return <AccessCard card={card} request={request} />;
+    case 'plan':
+      return <PlanCard card={card} request={request} />;
     case 'question':
       return <QuestionCard card={card} questions={request.questions} />;
   }

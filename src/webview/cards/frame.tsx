@@ -85,7 +85,12 @@ export function useNote(card: Card) {
     answer(card, { kind: 'reject', ...(hunks && { hunks }), ...(text.trim() && { note: text.trim() }) });
     if (hunks) setText('');
   };
-  return { text, setText, reject };
+  function submit() {
+    if (!text.trim()) return;
+    reject();
+    wantsCursor.set(true);
+  }
+  return { text, setText, reject, submit };
 }
 
 interface ApprovalProps {
@@ -107,12 +112,6 @@ export function Approval({ card, note, instead, cannotAccept, lead, children }: 
   );
   const offers = instead || repeated ? [] : (card.decision.offers ?? []);
 
-  function submitNote() {
-    if (!note.text.trim()) return;
-    note.reject();
-    wantsCursor.set(true);
-  }
-
   return (
     <>
       <div className="card-body">
@@ -123,7 +122,7 @@ export function Approval({ card, note, instead, cannotAccept, lead, children }: 
           placeholder="Note to go with Reject"
           value={note.text}
           onChange={note.setText}
-          onSubmit={submitNote}
+          onSubmit={note.submit}
         />
         <div className="actions">
           {lead}

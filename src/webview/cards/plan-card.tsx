@@ -16,9 +16,11 @@ export function PlanCard({ card, request }: { card: Card; request: Extract<Reque
   const open = () => post({ type: 'openFile', path: request.path });
   return (
     <Frame name="Plan" icon="checklist" head={<strong>Plan</strong>}>
-      <div className="card-body">
+      <div className="plan">
         <Markdown text={request.text} streaming={false} />
-        <div>
+      </div>
+      <div className="card-body">
+        <div className="small">
           <Check checked={fresh} onChange={(on) => setOptions({ pauses, fresh: on })}>
             Start with a fresh context
           </Check>
@@ -35,10 +37,10 @@ export function PlanCard({ card, request }: { card: Card; request: Extract<Reque
           placeholder="Note to go with Send Back"
           value={note.text}
           onChange={note.setText}
-          onSubmit={() => note.text.trim() && note.reject()}
+          onSubmit={note.submit}
         />
         <div className="actions">
-          <AnswerButton look="primary" onAnswer={approve('acceptEdits')}>
+          <AnswerButton look="primary" className="lead" onAnswer={approve('acceptEdits')}>
             Approve, Edit Freely
           </AnswerButton>
           <AnswerButton onAnswer={approve('default')}>Approve, Ask First</AnswerButton>

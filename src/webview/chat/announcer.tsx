@@ -13,6 +13,8 @@ function askedFor(request: Request): string {
       return `Reins asks to run ${request.command}`;
     case 'access':
       return `Reins asks: ${request.title}. ${request.subject}`;
+    case 'plan':
+      return 'Reins asks you to approve its plan';
     case 'question':
       return `Reins asks: ${request.questions[0]?.question}`;
   }
