@@ -221,6 +221,20 @@ test('conversations share one store, a fork outlives its original, and deleting 
   expect((await reins.checkpoints.status()).bytes).toBeLessThan(1000);
 });
 
+test('a fork starts between turns, and hears which later changes remain', async () => {
+  const reins = await undoing();
+  await reins.turn(write('a.txt', 'a\n'));
+  reins.conversation.lead.tell('News.');
+  const { id } = await reins.checkpoints.fork(await reins.turn(write('b.txt', 'b\n')));
+  await reins.conversation.close();
+  reins.session = compose(reins.host, id);
+  reins.conversation.recover();
+  await reins.turn();
+  expect(reins.entries('end').map(({ outcome }) => outcome)).toEqual(['done', 'done']);
+  expect(reins.api.history()).toMatch(/remain in \\"b.txt\\"\./);
+  expect(reins.session.undo.filesChangedInTurn()).toEqual([]);
+});
+
 test('a fork from the first message is an empty conversation', async () => {
   const reins = await undoing();
   const { id } = await reins.checkpoints.fork(await reins.turn(write('a.txt', 'a\n')));

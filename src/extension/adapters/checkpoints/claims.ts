@@ -8,7 +8,7 @@ import { BlobStore, Damaged, blobName } from './blob-store';
 export type Listing = [path: string, version: Version][];
 
 export const storesFolder = (home: string): string => join(home, 'checkpoints');
-export const claimFile = (store: BlobStore, id: string): string => join(store.folder, 'claims', basename(id));
+const claimFile = (store: BlobStore, id: string): string => join(store.folder, 'claims', basename(id));
 /** What an earlier scan found, so that the next conversation need not read every file again. */
 export const stampsFile = (store: BlobStore): string => join(store.folder, 'stamps.json');
 /** Its change time says when the conversation last had a command running. */

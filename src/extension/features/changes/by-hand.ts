@@ -1,10 +1,11 @@
 import type { Agent } from '../../core/agent';
 import { type Fold, defineFact } from '../../core/log';
 import { listPaths } from '../../core/path-list';
+import { recentlySeen } from '../../core/seen';
 import { type FileHistory, type Version, asFile, blobOf, changeFact, modeOf } from '../../core/snapshots';
 
 /** Each costs a look at the disk before every request. */
-const MAX_FOLLOWED = 100;
+const MAX_FOLLOWED = 30;
 
 /** A file as Reins left it, and as it was last found. */
 interface Gap {
@@ -42,8 +43,11 @@ const followed: Fold<Map<string, Gap & { earlier?: Gap }>> = {
 
 export async function tellChangesByHand(agent: Agent, history: FileHistory): Promise<void> {
   const changed: Record<string, Version> = {};
+  // The model hears of these anyway, as files that it has read.
+  const read = new Map(recentlySeen(agent, MAX_FOLLOWED));
   // Gathered at once, since a scan may end during the reads.
   const gaps = [...agent.fold(followed)].flatMap(([path, { left, found, earlier }]) => {
+    if (read.has(path)) return [];
     const present = history.present(path);
     const latest = { left, found: history.commandRuns && modeOf(present) !== 'buffer' ? found : present };
     return [earlier, latest].flatMap((gap) => (gap && gap.left !== gap.found ? { path, ...gap } : []));

@@ -1,7 +1,7 @@
 import type { Entry } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { changeFact } from '../../core/snapshots';
-import { messageEntry } from './restore';
+import { messageEntry, remainingChanges } from './restore';
 
 /**
  * The log of a conversation that goes on from just before `message`, or from the end. It has every change record, also
@@ -33,6 +33,14 @@ export function forkEntries(agent: Agent, message?: number): Entry[] {
   const stamp = () => ({ id: ++id, parent: null, agent: agent.id, at: Date.now() });
   for (const entry of branch) {
     if (entry.type === 'queued' && !delivered.has(entry.id)) add({ ...stamp(), type: 'withdrawn', queued: entry.id });
+  }
+  if (!cut) return entries;
+  // News that was delivered just ahead of the message would otherwise read as an interrupted turn.
+  add({ ...stamp(), type: 'rewind' });
+  const news = remainingChanges(agent, cut.id);
+  if (news) {
+    const content = agent.screen(`<reins>${news}</reins>`);
+    add({ ...stamp(), type: 'queued', input: { from: 'reins', content, quiet: true } });
   }
   return entries;
 }

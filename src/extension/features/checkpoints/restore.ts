@@ -10,7 +10,7 @@ import type {
 } from '../../../protocol/undo';
 import type { Agent } from '../../core/agent';
 import { listPaths } from '../../core/path-list';
-import { type ChangeRecord, asFile, modeOf } from '../../core/snapshots';
+import { type ChangeRecord, UNSEEN, type Version, asFile, changeRecords, modeOf } from '../../core/snapshots';
 import type { History } from './file-history';
 import type { Recorder } from './recorder';
 import { type Reversal, planReversal } from './reversal';
@@ -69,12 +69,9 @@ export class Restorer {
     } else this.#recorder.log({ by: 'restore', deltas: [], entry: last() });
     if (conversation) await this.#rewind(entry.parent);
 
-    const kept = files ? report.refused.map(({ path }) => path) : pathsOf(this.#since(message).filter(isOurs));
-    if (conversation && kept.length) {
-      agent.tell(
-        `The user went back in the conversation. Changes from the dropped part remain in ${listPaths(kept, agent)}.`,
-      );
-    } else if (!conversation && report.done.length) {
+    const news = conversation && remainingChanges(agent, message);
+    if (news) agent.tell(news);
+    else if (!conversation && report.done.length) {
       agent.tell(
         `The user restored these to an earlier state, undoing later changes: ${listPaths(report.done, agent)}.`,
       );
@@ -146,7 +143,19 @@ export class Restorer {
   }
 }
 
-const isOurs = ({ by }: ChangeRecord) => by !== 'outside';
+/** What to tell a model that goes on from just before `message`, if what Reins did later is still in the files. */
+export function remainingChanges(agent: Agent, message: number): string | undefined {
+  const net = new Map<string, { first: Version; last: Version; ours: boolean }>();
+  for (const { by, asOf, deltas } of agent.conversation.log.all.fold(changeRecords)) {
+    for (const { path, before, after } of asOf >= message ? deltas : []) {
+      const { first = asFile(before), ours = false } = net.get(path) ?? {};
+      if (before !== UNSEEN) net.set(path, { first, last: asFile(after), ours: ours || by !== 'outside' });
+    }
+  }
+  const paths = [...net].flatMap(([path, { first, last, ours }]) => (ours && first !== last ? path : []));
+  if (!paths.length) return undefined;
+  return `The user went back in the conversation. Later changes remain in ${listPaths(paths, agent)}.`;
+}
 
 function pathsOf(records: ChangeRecord[]): string[] {
   const deltas = records
