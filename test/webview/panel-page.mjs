@@ -29,6 +29,7 @@ async function bundle() {
 }
 
 function standInForEditor() {
+  if (location.search === '?fresh') sessionStorage.clear();
   window.posted = [];
   window.acquireVsCodeApi = () => ({
     postMessage: (message) => window.posted.push(message),
@@ -82,7 +83,11 @@ export async function launchPanels() {
         }, classes);
       },
       /** Loads the panel afresh, which is quicker than a new page. */
-      restart: () => page.evaluate(() => sessionStorage.clear()).then(() => page.reload()),
+      async restart() {
+        await page.mouse.move(0, 0);
+        await page.goto(`${ORIGIN}/index.html?fresh`);
+        await page.evaluate(() => history.replaceState(null, '', 'index.html'));
+      },
       button: (name) => page.getByRole('button', { name, exact: true }),
       box: (name) => page.getByRole('textbox', { name, exact: true }),
       reset: (rows = [], state = {}, earlier = 0) =>

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { card, commandCard, editCard, HUNKS, put, text, texts, tool } from './fixtures.mjs';
 import { eachWithPanel } from './each-with-panel.mjs';
 
@@ -212,6 +212,7 @@ describe('cards', () => {
   });
 
   test('a click meant for one card does not answer the next', async () => {
+    onTestFinished(() => page.close());
     await page.clock.install();
     await panel.reset([commandCard(1)]);
     await button('Accept').click();
