@@ -1,13 +1,23 @@
 // Writes dist/. With --dev, bundles keep their names and get source maps.
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { rgPath } from '@vscode/ripgrep';
 import { build } from 'esbuild';
+import { noticesFor } from './lib/notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const dev = process.argv.includes('--dev');
-const common = { bundle: true, minify: !dev, sourcemap: dev, logLevel: 'warning', legalComments: 'linked' };
+const common = {
+  bundle: true,
+  minify: !dev,
+  sourcemap: dev,
+  logLevel: 'warning',
+  legalComments: 'none',
+  metafile: true,
+};
 const node = {
   ...common,
   platform: 'node',
@@ -41,14 +51,34 @@ const programs = readdirSync('src', { recursive: true })
 
 async function buildNode() {
   const shared = { ...node, outdir: 'dist', plugins: [splitLazyPackages] };
-  await Promise.all([
-    build({ ...shared, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
-
-    build({ ...shared, entryPoints: { extension: 'src/extension/editor/activate.ts' }, external: ['vscode'] }),
+  const results = await Promise.all([
+    build({ ...shared, entryPoints: { cli: 'src/cli/start.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+    build({
+      ...shared,
+      entryPoints: { 'cli-main': 'src/cli/main.ts' },
+      inject: [...node.inject, 'src/extension/adapters/network/light-globals.ts'],
+      banner: { js: '(function (require, __filename, __dirname) {' },
+      footer: { js: '})' },
+    }),
+    build({
+      ...shared,
+      entryPoints: { extension: 'src/extension/editor/activate.ts', window: 'src/extension/editor/window.ts' },
+      external: ['vscode', './window.js'],
+    }),
     build({ ...shared, entryPoints: Object.fromEntries(programs) }),
   ]);
-  await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' });
+  results.push(await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' }));
   chmodSync('dist/cli.js', 0o755);
+  writeCodeCache('dist/cli-main.js');
+  return results;
+}
+
+/** Compiles every function now. The flag is set back first, since V8 takes a cache only under the flags that saved it. */
+function writeCodeCache(file) {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(readFileSync(file, 'utf8'));
+  setFlagsFromString('--lazy');
+  writeFileSync(`${file}.cache`, script.createCachedData());
 }
 
 function buildWebview() {
@@ -79,4 +109,5 @@ function copyPrograms() {
 
 rmSync('dist', { recursive: true, force: true });
 copyPrograms();
-await Promise.all([buildNode(), buildWebview()]);
+const built = await Promise.all([buildNode(), buildWebview()]);
+writeFileSync('dist/NOTICES.txt', noticesFor(built.flat()));

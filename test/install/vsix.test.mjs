@@ -25,7 +25,7 @@ beforeAll(() => installExtension({ profile: home, vsix: vsixFile, env }));
 afterAll(() => fs.rmSync(home, { recursive: true, force: true }));
 
 test('it holds every built file but the CLI', () => {
-  const built = filesIn(path.join(root, 'dist')).filter((file) => !file.startsWith('cli.js'));
+  const built = filesIn(path.join(root, 'dist')).filter((file) => !/^cli[.-]/.test(file));
   expect(filesIn(path.join(installed, 'dist')).sort()).toEqual(built.sort());
 });
 
@@ -46,7 +46,13 @@ test('every Node bundle loads, with no node_modules in reach', () => {
     Module._load = (name, ...rest) => (name === 'vscode' ? anything : load(name, ...rest));
     const [extension] = process.argv.slice(1).map(require);
     console.log(typeof extension.activate);`;
-  const args = ['-e', script, path.join(installed, manifest.main), ...libraries];
+  const args = [
+    '-e',
+    script,
+    path.join(installed, manifest.main),
+    path.join(installed, 'dist/window.js'),
+    ...libraries,
+  ];
   expect(execFileSync(process.execPath, args, { cwd: home, env, encoding: 'utf8' })).toBe('function\n');
 });
 

@@ -1,22 +1,48 @@
+// This runs in every window, so it only registers the ways in. The first one that is used loads the rest.
 import * as vscode from 'vscode';
-import { reinsApi } from './api';
-import { chatCommands } from './commands';
-import { fixWithReins } from './context/selection';
-import { Reins } from './reins';
-import { reviewCommands } from './review/commands';
+import { CHAT_TAB, CHAT_VIEW, KEEP_ALIVE, WAS_WAITING } from './names';
+import { loadPanel } from './panel/webview-page';
+import { registerQuickFix } from './quick-fix';
+import type { Reins } from './reins';
+import { tabsWhere } from './review/tabs';
+import type * as Window from './window';
+
+// oxlint-disable-next-line typescript/no-require-imports -- A provider must be registered before its caller goes on.
+const bundle = () => require('./window.js') as typeof Window;
 
 let running: Reins | undefined;
 
-export function activate(context: vscode.ExtensionContext): typeof reinsApi {
-  const reins = (running = new Reins(context));
-  context.subscriptions.push(
-    vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, fixWithReins, {
-      providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
-    }),
-    ...chatCommands(reins),
-    ...reviewCommands(reins),
+export function activate(context: vscode.ExtensionContext): typeof Window.reinsApi {
+  const listed: { command: string }[] = context.extension.packageJSON.contributes.commands;
+  const standIns = [...listed.map(({ command }) => command), 'reins.fixProblems'].map((id) =>
+    vscode.commands.registerCommand(id, (...args: unknown[]) => reins() && vscode.commands.executeCommand(id, ...args)),
   );
-  return reinsApi;
+
+  function reins(): Reins {
+    for (const standIn of standIns.splice(0)) standIn.dispose();
+    return (running ??= bundle().start(context));
+  }
+
+  // Each page is set first, so that it loads while the bundle does.
+  const views: vscode.WebviewViewProvider = {
+    resolveWebviewView(view) {
+      loadPanel(view.webview, context.extensionUri);
+      reins().panels.resolveView(view);
+    },
+  };
+  const tabs: vscode.WebviewPanelSerializer<{ conversation?: string | null } | undefined> = {
+    deserializeWebviewPanel(tab, state) {
+      loadPanel(tab.webview, context.extensionUri);
+      return reins().panels.restoreTab(tab, state?.conversation ?? undefined);
+    },
+  };
+  context.subscriptions.push(
+    registerQuickFix(),
+    vscode.window.registerWebviewViewProvider(CHAT_VIEW, views, { webviewOptions: KEEP_ALIVE }),
+    vscode.window.registerWebviewPanelSerializer(CHAT_TAB, tabs),
+  );
+  if (context.workspaceState.get(WAS_WAITING) || tabsWhere(({ scheme }) => scheme.startsWith('reins-')).length) reins();
+  return { version: 1, registerTool: (registration) => bundle().reinsApi.registerTool(registration) };
 }
 
 export async function deactivate(): Promise<void> {

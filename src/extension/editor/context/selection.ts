@@ -42,14 +42,3 @@ export function assertShareable(attachment: Attachment, agent: Agent): void {
   const { verdict, reason } = agent.judgeRead(realPath(attachment.path));
   if (verdict === 'deny') throw new Error(`${shortPath(attachment.path, agent.roots)} cannot be shared. ${reason}`);
 }
-
-export const fixWithReins: vscode.CodeActionProvider = {
-  provideCodeActions(document, _, { diagnostics }) {
-    const problems = diagnostics.filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning);
-    if (!problems.length) return [];
-    const action = new vscode.CodeAction('Fix with Reins', vscode.CodeActionKind.QuickFix);
-    action.diagnostics = problems;
-    action.command = { title: action.title, command: 'reins.fixProblems', arguments: [document, problems] };
-    return [action];
-  },
-};

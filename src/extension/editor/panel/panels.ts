@@ -1,15 +1,13 @@
 import * as vscode from 'vscode';
 import type { HostMessage, PanelMessage, PanelState } from '../../../protocol/panel';
 import type { Conversation } from '../../core/conversation';
+import { CHAT_TAB, CHAT_VIEW, KEEP_ALIVE, WAS_WAITING } from '../names';
 import { report } from '../report';
 import { type OpenSession, type Sessions, storedId } from '../sessions';
 import { Panel } from './panel';
 import { loadPanel } from './webview-page';
 
-const CHAT_VIEW = 'reins.chat';
-const CHAT_TAB = 'reins.tab';
 const SIDE_BAR_CONVERSATION = 'reins.conversation';
-const KEEP_ALIVE = { retainContextWhenHidden: true };
 
 export interface PanelsOptions {
   context: vscode.ExtensionContext;
@@ -35,24 +33,16 @@ export class Panels {
   constructor(options: PanelsOptions) {
     this.#options = options;
     this.active = this.sideBar = new Panel((panel) => options.stateOf(panel));
-    const { workspaceState, subscriptions } = options.context;
-    this.started = this.#restore(this.sideBar, workspaceState.get(SIDE_BAR_CONVERSATION));
-    subscriptions.push(
-      vscode.window.registerWebviewViewProvider(
-        CHAT_VIEW,
-        {
-          resolveWebviewView: (view) => {
-            view.onDidChangeVisibility(() => options.rearranged());
-            this.#attach(this.sideBar, view, this.started);
-          },
-        },
-        { webviewOptions: KEEP_ALIVE },
-      ),
-      vscode.window.registerWebviewPanelSerializer(CHAT_TAB, {
-        deserializeWebviewPanel: (tab, state: { conversation?: string | null } | undefined) =>
-          this.#adopt(tab, (panel) => this.#restore(panel, state?.conversation ?? undefined)),
-      }),
-    );
+    this.started = this.#restore(this.sideBar, options.context.workspaceState.get(SIDE_BAR_CONVERSATION));
+  }
+
+  resolveView(view: vscode.WebviewView): void {
+    view.onDidChangeVisibility(() => this.#options.rearranged());
+    this.#attach(this.sideBar, view, this.started);
+  }
+
+  restoreTab(tab: vscode.WebviewPanel, id: string | undefined): Promise<void> {
+    return this.#adopt(tab, (panel) => this.#restore(panel, id));
   }
 
   get all(): Panel[] {
@@ -76,6 +66,7 @@ export class Panels {
     if (existing) return this.reveal(existing);
     const column = this.#tabs.size ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
     const tab = vscode.window.createWebviewPanel(CHAT_TAB, 'Reins', column, KEEP_ALIVE);
+    loadPanel(tab.webview, this.#options.context.extensionUri);
     await this.#adopt(tab, async (panel) => this.#assign((this.active = panel), session));
     this.active.post({ type: 'compose' });
   }
@@ -117,9 +108,11 @@ export class Panels {
   remember(): void {
     const { workspaceState } = this.#options.context;
     const { session } = this.sideBar;
-    const id = session && storedId(session);
-    if (session && id !== workspaceState.get(SIDE_BAR_CONVERSATION))
-      void workspaceState.update(SIDE_BAR_CONVERSATION, id);
+    if (!session) return;
+    const waiting = session.chat.status === 'waiting' || undefined;
+    for (const [key, value] of Object.entries({ [SIDE_BAR_CONVERSATION]: storedId(session), [WAS_WAITING]: waiting })) {
+      if (value !== workspaceState.get(key)) void workspaceState.update(key, value);
+    }
   }
 
   #assign(panel: Panel, session: OpenSession | undefined): void {
@@ -166,6 +159,5 @@ export class Panels {
       if (message.type !== 'ready' && message.type !== 'listHistory') this.active = panel;
       filled.then(() => this.#options.handle(panel, message)).catch(report);
     });
-    loadPanel(surface.webview, this.#options.context.extensionUri);
   }
 }

@@ -1,0 +1,9 @@
+// Names in the manifest and the window's storage that are needed before the rest of Reins has loaded.
+
+export const CHAT_VIEW = 'reins.chat';
+export const CHAT_TAB = 'reins.tab';
+
+/** Set while an approval waits, so that after a reload it is shown without anyone opening the chat. */
+export const WAS_WAITING = 'reins.waiting';
+
+export const KEEP_ALIVE = { retainContextWhenHidden: true };
