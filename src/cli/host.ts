@@ -46,7 +46,7 @@ export function cliHost(options: Options, env: NodeJS.ProcessEnv, { needsModel =
     network: () => connected?.network,
     files: diskFiles,
     defaults: { model: options.model ?? connected?.model ?? DEFAULT_MODEL, mode: options.mode },
-    attended: false,
+    attended: options.driven,
     learns: options.memory,
     systemPrompt: options.systemPrompt,
     openUrl: (url) => progress(`Open ${url}`),

@@ -7,6 +7,7 @@ import { messageOf } from '../extension/core/errors';
 import { realPath } from '../extension/core/paths';
 import { parseHistory } from './history';
 import { cliHost } from './host';
+import { followInput } from './input';
 import { type Options, parseOptions } from './options';
 import { printPage } from './page';
 import { readPrompt } from './prompt';
@@ -21,29 +22,31 @@ async function run(options: Options, prompt: string): Promise<number> {
   const id =
     options.resume === true ? conversationIds(projectFolder(host.home, host.roots[0]))[0] : options.resume || undefined;
   if (options.resume && !id) throw new Error('This folder has no conversation to continue.');
-  const { conversation, safety, endurance, knowledge, composer } = compose(
-    host,
-    id && options.fork ? await forkOf(host, id) : id,
-  );
-  let interruption: number | undefined;
+  const session = compose(host, id && options.fork ? await forkOf(host, id) : id);
+  const { conversation, safety, endurance, knowledge, composer } = session;
+  const interrupted = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
-      interruption = 128 + constants.signals[signal];
+      interrupted.abort(128 + constants.signals[signal]);
       conversation.stop();
     });
   }
   try {
-    conversation.recover();
+    conversation.recover({ resume: false });
     await conversation.idle();
     const report = new Report(conversation, options.format);
     // A mode is never inherited from an earlier run: each command line says what it allows.
     conversation.choose({ mode: safety.mode, model: options.model ?? conversation.choices.model });
     // What is piped in may come from anywhere, so only the argument can name a command.
-    const page = await composer.submit({ text: prompt, literal: !options.prompt.trim() });
-    if (page) return printPage(await page(), options.format) ? 0 : 1;
+    const literal = !options.prompt.trimStart().startsWith('/');
+    const input = options.driven && followInput(session, interrupted.signal);
+    const page = prompt ? await composer.submit({ text: prompt, literal }) : undefined;
+    const fine = page && printPage(await page(), options.format);
+    if (page && !input) return fine ? 0 : 1;
+    if (input) await input;
     await conversation.idle();
     await knowledge.settled();
-    return report.finish(endurance.spentSinceOpened()) ? 0 : (interruption ?? 1);
+    return report.finish(endurance.spentSinceOpened()) ? 0 : Number(interrupted.signal.reason ?? 1);
   } finally {
     await conversation.close();
   }
@@ -70,7 +73,7 @@ async function main(): Promise<number> {
       process.stdout.write(options.help ? usage : `${version}\n`);
       return 0;
     }
-    const prompt = await readPrompt(options.prompt);
+    const prompt = options.driven ? options.prompt : await readPrompt(options.prompt);
     failure = 1;
     return await run(options, prompt);
   } catch (error) {

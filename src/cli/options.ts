@@ -13,6 +13,8 @@ export interface Options {
   allow: string[];
   deny: string[];
   format: (typeof OUTPUT_FORMATS)[number];
+  /** A program sends messages and answers on stdin. */
+  driven: boolean;
   maxTurns?: number;
   maxBudgetUsd?: number;
   trust: boolean;
@@ -39,6 +41,7 @@ export function parseOptions(args: string[]): Options {
       allowedTools: list,
       disallowedTools: list,
       'output-format': text,
+      'input-format': text,
       'max-turns': text,
       'max-budget-usd': text,
       trust: { type: 'boolean' },
@@ -56,7 +59,11 @@ export function parseOptions(args: string[]): Options {
     );
   }
   if (values.fork && !values.resume && !values.continue) throw new Error('--fork needs --continue or --resume.');
+  const driven = oneOf('--input-format', values['input-format'], ['text', 'stream-json']) === 'stream-json';
+  if (driven && (values['output-format'] ??= 'stream-json') !== 'stream-json')
+    throw new Error('--input-format stream-json needs the same --output-format.');
   return {
+    driven,
     prompt: positionals[0] ?? '',
     resume: values.resume ?? values.continue ?? false,
     fork: values.fork ?? false,

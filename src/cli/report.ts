@@ -8,6 +8,9 @@ import type { Spending } from '../protocol/usage';
 import type { ToolCall } from '../protocol/wire';
 import type { Options } from './options';
 
+/** Raised only when a documented line or field changes its meaning or goes. */
+const STREAM_VERSION = 1;
+
 /** Follows a run: progress to stderr, and the result to stdout in the chosen format. */
 export class Report {
   readonly #conversation: Conversation;
@@ -25,6 +28,8 @@ export class Report {
     this.#conversation = conversation;
     this.#format = format;
     const { log, store } = conversation;
+    if (format === 'stream-json')
+      print(JSON.stringify({ type: 'hello', version: STREAM_VERSION, session_id: store.id }));
     // What opening the conversation had to say, such as that a record is damaged.
     for (const entry of log.all.entries.slice(store.entries.length))
       if (entry.type === 'notice') progress(entry.notice.text);

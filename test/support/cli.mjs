@@ -17,19 +17,53 @@ export async function cli({ files, api: apiOptions } = {}) {
   });
 
   /** Returns the child, and in `done` a promise of { code, stdout, stderr }. */
-  function start(args, { env, input, cwd = folders.root } = {}) {
+  function start(args, { env, input, cwd = folders.root, open = false } = {}) {
     const child = spawn(process.execPath, [CLI, ...args], {
       cwd,
       env: { ...folders.env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: api.url, ...env },
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+      stdio: [input === undefined && !open ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
     onTestFinished(() => void child.kill('SIGKILL'));
-    child.stdin?.on('error', () => undefined).end(input);
+    child.stdin?.on('error', () => undefined);
+    if (!open) child.stdin?.end(input);
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-    return { child, done: once(child, 'close').then(([code]) => ({ code, ...output })) };
+    return { child, output, done: once(child, 'close').then(([code]) => ({ code, ...output })) };
   }
 
-  return { ...folders, api, start, run: (args, options) => start(args, options).done };
+  /** A run that the test drives as a program would, through stream-json. */
+  function drive(args = [], options = {}) {
+    const { child, output, done } = start([...args, '--input-format', 'stream-json'], { ...options, open: true });
+    const answered = new Set();
+    const lines = () =>
+      output.stdout
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line));
+    const write = (line) => child.stdin.write(`${typeof line === 'string' ? line : JSON.stringify(line)}\n`);
+    async function next(matches) {
+      await expect.poll(() => lines().some(matches)).toBe(true);
+      return lines().find(matches);
+    }
+    return {
+      child,
+      lines,
+      write,
+      next,
+      /** Answers the next proposal, and returns it. */
+      async answer(answer) {
+        const { id, proposal } = await next((line) => line.type === 'proposal' && !answered.has(line.id));
+        answered.add(id);
+        write({ type: 'answer', proposal: id, answer });
+        return proposal;
+      },
+      end() {
+        child.stdin.end();
+        return done;
+      },
+    };
+  }
+
+  return { ...folders, api, start, drive, run: (args, options) => start(args, options).done };
 }

@@ -42,7 +42,8 @@ export class Conversation {
   readonly store: ConversationStore;
   readonly model: ModelClient;
   readonly files: Files;
-  readonly attended: boolean;
+  /** It ends when a program that was answering goes away. */
+  attended: boolean;
   readonly #defaults: Choices;
   #stopping = new AbortController();
   #closing: Promise<void> | undefined;
@@ -89,8 +90,8 @@ export class Conversation {
   }
 
   /** Takes up where an earlier process stopped. A waiting approval waits again; nothing else runs unasked. */
-  recover(): void {
-    const resuming = this.attended && this.approvals.pending.length > 0;
+  recover({ resume = this.attended } = {}): void {
+    const resuming = resume && this.approvals.pending.length > 0;
     for (const feature of this.lead.features) feature.recover?.(this.lead, resuming);
     if (!this.lead.fold(turnIsOpen)) return;
     if (resuming) this.lead.wake();

@@ -78,7 +78,7 @@ export async function loadRoles(documents: Documents, agent: Agent): Promise<Rol
 function roleIn(file: Found, agent: Agent): Role | string {
   const { path, real, scope, body, fields, problem } = file;
   if (problem) return problem;
-  if (scope === 'project' && agent.exposure(real) === 'guarded') return 'It may not be read unasked.';
+  if (scope === 'project' && real !== path && agent.exposure(real) === 'guarded') return 'It may not be read unasked.';
   const description = textOf(file, 'description');
   if (!description) return 'It has no description, so the model could not know when to use it.';
   const name = textOf(file, 'name') ?? file.name.replace(/.*\//, '');
@@ -88,7 +88,7 @@ function roleIn(file: Found, agent: Agent): Role | string {
   return {
     name,
     description,
-    prompt: agent.mask(body) || general,
+    prompt: body || general,
     scope,
     path,
     // An empty list means no tools, and a missing or blank field all of them.

@@ -21,7 +21,9 @@ export function agentTool(rolesFor: (agent: Agent) => Promise<Roles>): Tool {
   async function roleFor(name: string, parent: Agent) {
     const roles = await rolesFor(parent);
     const role = roles.find(name);
-    if (role) return role;
+    if (role?.scope === 'project' && role.path && parent.exposure(role.path) === 'guarded')
+      throw new Error(`The file of the agent "${name}" may not be read unasked.`);
+    if (role) return role.path ? { ...role, prompt: parent.mask(role.prompt) } : role;
     throw new Error(
       `There is no subagent type "${name}". The types are ${roles.all.map((each) => each.name).join(', ')}.`,
     );
