@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const SUITE = '@modelcontextprotocol/conformance@0.1.16';
-const CLIENT = 'dist/conformance/client.cjs';
+const CLIENT = '.cache/conformance/client.cjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await build({

@@ -27,7 +27,7 @@ async function main(url, { client_id: clientId, client_secret: clientSecret }) {
     environment: async () => ({ PATH: process.env.PATH }),
     caps: {},
     // The suite's sign-in page needs no person.
-    openUrl: async (page) => void (await fetch(page)),
+    openUrl: (page) => fetch(page),
   });
   const { lead, approvals } = conversation;
   conversation.log.listen({

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { openWeb } from '../../../src/extension/adapters/web/index.ts';
+import { webFeature } from '../../../src/extension/features/web/index.ts';
 import { call } from '../../support/api-server.mjs';
 import { harness } from '../../support/harness.mjs';
 import { serve } from './support.mjs';
@@ -143,6 +144,21 @@ test('a request goes to the address that was judged, or to the proxy', async () 
   );
   await (await proxied.locate(new URL('http://docs.invalid/a'))).get(signal);
   expect(server.hits.at(-1)).toBe('http://docs.invalid/a');
+});
+
+test('a name is looked up only after its approval, and asks again when it proves private', async () => {
+  const server = await serve((_, response) => response.end('Inside'));
+  let lookups = 0;
+  const resolve = async () => (lookups++, [{ address: '127.0.0.1', family: 4 }]);
+  const reins = await harness();
+  reins.conversation.lead.features.unshift(webFeature(openWeb('', direct, resolve)));
+  reins.start([{ calls: [fetching(server.url.replace('127.0.0.1', 'docs.invalid'))] }, { say: 'Done.' }]);
+  await reins.proposals();
+  expect(lookups).toBe(0);
+  expect((await reins.answer({ kind: 'accept' })).request.title).not.toContain('private');
+  expect((await reins.answer({ kind: 'reject' })).request.title).toContain('private');
+  await reins.finish();
+  expect([reins.api.results()[0].isError, server.hits]).toEqual([true, []]);
 });
 
 test('a search is a call of its own, and its sources are shown', async () => {

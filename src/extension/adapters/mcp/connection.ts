@@ -9,7 +9,7 @@ import { listCatalog } from './catalog';
 import { OAuth } from './oauth';
 import { headersOf, serverFetch } from './remote';
 import { StdioTransport } from './stdio';
-import type { Surroundings } from './surroundings';
+import { type Surroundings, httpStatus } from './surroundings';
 import type { Launch } from './variables';
 import { Watch } from './watch';
 
@@ -26,8 +26,6 @@ export interface Listener {
   listed(catalog: Catalog): void;
   closed(reason: string): void;
 }
-
-export const httpStatus = (error: unknown): unknown => Object(error).status;
 
 /** One run of a server, or one session with it. */
 export class Connection {
@@ -116,7 +114,7 @@ export class Connection {
     const options = { fetch: this.oauth?.fetch ?? plain, requestInit: { headers } };
     if (kind === 'sse') return this.#greet(new sdk.SSEClientTransport(url, options), signal);
     return this.#greet(new sdk.StreamableHTTPClientTransport(url, options), signal).catch((error: unknown) => {
-      if (![400, 404, 405].includes(Number(httpStatus(error)))) throw error;
+      if (![400, 404, 405].includes(httpStatus(error))) throw error;
       // That is how a server of the older kind answers.
       return this.#greet(new sdk.SSEClientTransport(url, options), signal).catch(() => Promise.reject(error));
     });

@@ -26,12 +26,12 @@ const shape = () =>
         clientId: z.optional(z.string()),
         clientSecret: z.optional(z.string()),
         clientMetadataUrl: z.optional(z.string()),
-        callbackPort: z.optional(z.int()),
+        callbackPort: z.optional(z.coerce.number()),
         scopes: z.optional(z.union([z.string(), z.array(z.string())])),
         authServerMetadataUrl: z.optional(z.string()),
       }),
     ),
-    timeout: z.nullish(z.number().check(z.positive())),
+    timeout: z.nullish(z.coerce.number().check(z.positive())),
     sandboxEnabled: z.optional(z.boolean()),
   });
 

@@ -2,9 +2,9 @@ import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import { messageOf, unlessStopped } from '../../core/errors';
 import type { Caller, Catalog, McpServer, ServerEntry, ServerStatus } from '../../core/mcp';
 import { clip } from '../../core/text/clip';
-import { Connection, httpStatus } from './connection';
+import type { Connection } from './connection';
 import type { OAuth } from './oauth';
-import type { Surroundings } from './surroundings';
+import { type Surroundings, httpStatus } from './surroundings';
 import { NeedsInput, inputsOf, launchOf } from './variables';
 import { Vault } from './vault';
 
@@ -114,6 +114,7 @@ export class Server implements McpServer {
     try {
       const inputs = await inputsOf(this.#entry, this.#inputs, quietly ? undefined : this.#around.ask);
       const launch = await launchOf(this.#entry, inputs, this.#around);
+      const { Connection } = await import('./connection');
       stopped.throwIfAborted();
       this.#secrets = launch.secrets.filter((secret) => secret.length >= SHORTEST_SECRET);
       for (const name of launch.unset) this.#append(`The variable ${name} is not set.\n`);
@@ -151,8 +152,7 @@ export class Server implements McpServer {
         throw new Error('It needs you to sign in.', { cause: error });
       }
       // The server has forgotten the session, or a helper's token has run out. Either way nothing ran.
-      if (!again || ![400, 401, 404].includes(Number(httpStatus(error))))
-        throw new Error(this.#words(error), { cause: error });
+      if (!again || ![400, 401, 404].includes(httpStatus(error))) throw new Error(this.#words(error), { cause: error });
       if (isCurrent) await this.#drop({ state: 'idle' });
       return this.#request(caller, send, false);
     }

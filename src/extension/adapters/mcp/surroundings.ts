@@ -15,5 +15,8 @@ export interface Surroundings extends Places {
   }) => Promise<string | undefined>;
 }
 
+/** Of the answer that made a request fail, or 0. */
+export const httpStatus = (error: unknown): number => Number(Object(error).status) || 0;
+
 /** The most that one message from a server may take. */
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;

@@ -48,7 +48,8 @@ function toolOf(member: Active, name: string, offered: ServerTool, services: Ser
           const outcome = { content: await contentOf(blocksOf(result), services, agent), failed: result.isError };
           // The model may have guessed the input from the name alone, and this saves it a search.
           const guessed =
-            result.isError && [offered.schema.required ?? []].flat().some((field) => !(String(field) in input));
+            result.isError &&
+            [offered.schema.required ?? []].flat().some((field) => typeof field === 'string' && !(field in input));
           return guessed ? withNote(outcome, JSON.stringify(definitionOf(tool))) : outcome;
         },
       };

@@ -7,12 +7,18 @@ const ANNOUNCED_BUDGET = 40_000;
 /** `mcp__server__`, or nothing for a tool that stands alone. */
 const familyOf = (name: string) => /^mcp__.+?__/.exec(name)?.[0] ?? '';
 
+const signatures = new WeakMap<Tool, string>();
+
 /** Enough to make a plain call without a search. */
 function signature(tool: Tool): string {
+  const known = signatures.get(tool);
+  if (known) return known;
   const { properties, required } = definitionOf(tool).input_schema;
   const needed = (field: string) => Array.isArray(required) && required.includes(field);
   const fields = Object.keys(Object(properties)).map((field) => (needed(field) ? field : `${field}?`));
-  return `${tool.name}(${fields.join(', ')})`;
+  const text = `${tool.name}(${fields.join(', ')})`;
+  signatures.set(tool, text);
+  return text;
 }
 
 /** As many items as fit, and a count of the rest. */
