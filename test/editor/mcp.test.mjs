@@ -24,7 +24,7 @@ test('the page connects a server, whose image then shows in the chat', async () 
   await window.answer('all', 'Details');
   await window.shown('get-tiny-image');
   await window.page.screenshot({ path: '/tmp/mcp-scratch/page.png' });
-  await window.button('Back').click();
+  await window.button('Back to Chat').click();
 
   await window.ask([
     { calls: [via('mcp__all__get-tiny-image'), via('mcp__all__trigger-elicitation-request')] },
@@ -61,6 +61,8 @@ test('another extension registers a tool', async () => {
     relativeLocation: 'sample.shout-1.0.0',
   };
   writeFileSync(registry, JSON.stringify([...JSON.parse(readFileSync(registry, 'utf8')), added]));
+  await window.reload();
+  await window.openChat();
   await window.page.getByText('Registered').waitFor();
 
   await window.ask([{ calls: [via('shout', { text: 'hey' })] }, { say: 'Heard.' }]);

@@ -21,6 +21,12 @@ const RELIST_PAUSE_MS = 200;
 /** The most that a timer takes. The limits here are Reins' own, so the library's is put out of reach. */
 const NEVER = 2 ** 31 - 1;
 
+const UNSUPPORTED_VERSION = -32022;
+
+/** Over HTTP the refusal is the body of an error. */
+const wantsNewerProtocol = (error: unknown) =>
+  Object(error).code === UNSUPPORTED_VERSION || String(Object(error).text).includes(String(UNSUPPORTED_VERSION));
+
 export interface Listener {
   log(text: string): void;
   listed(catalog: Catalog): void;
@@ -42,6 +48,7 @@ export class Connection {
   #stale = false;
   #relisting: Promise<void> | undefined;
   #pinging = false;
+  #negotiates = false;
 
   constructor(launch: Launch, around: Surroundings, listener: Listener) {
     this.#launch = launch;
@@ -57,7 +64,14 @@ export class Connection {
     const late = AbortSignal.timeout(limitMs);
     const signal = AbortSignal.any([late, this.#closed.signal]);
     try {
-      const client = await unlessStopped(this.#connect(signal), signal);
+      // Asking each server for the newest protocol first would cost a start or a round trip.
+      const connecting = this.#connect(signal).catch(async (error: unknown) => {
+        if (!wantsNewerProtocol(error)) throw error;
+        await this.#transport?.close();
+        this.#negotiates = true;
+        return this.#connect(signal);
+      });
+      const client = await unlessStopped(connecting, signal);
       this.#stale = false;
       this.#listener.listed(await listCatalog(client, signal, (text) => this.#listener.log(text)));
       this.#closed.signal.throwIfAborted();
@@ -114,7 +128,7 @@ export class Connection {
     const options = { fetch: this.oauth?.fetch ?? plain, requestInit: { headers } };
     if (kind === 'sse') return this.#greet(new sdk.SSEClientTransport(url, options), signal);
     return this.#greet(new sdk.StreamableHTTPClientTransport(url, options), signal).catch((error: unknown) => {
-      if (![400, 404, 405].includes(httpStatus(error))) throw error;
+      if (![400, 404, 405].includes(httpStatus(error)) || wantsNewerProtocol(error)) throw error;
       // That is how a server of the older kind answers.
       return this.#greet(new sdk.SSEClientTransport(url, options), signal).catch(() => Promise.reject(error));
     });
@@ -124,7 +138,13 @@ export class Connection {
     const { Client } = await import('@modelcontextprotocol/client');
     signal.throwIfAborted();
     const capabilities = { roots: {}, elicitation: { form: {}, url: {} } };
-    const client = (this.#client = new Client({ name: 'Reins', version }, { capabilities, logger: {} }));
+    const relist = { autoRefresh: false, debounceMs: 0, onChanged: () => this.#relist() };
+    const newer = {
+      versionNegotiation: { mode: 'auto' as const },
+      listChanged: { tools: relist, prompts: relist, resources: relist },
+    };
+    const options = { capabilities, logger: {}, ...(this.#negotiates && newer) };
+    const client = (this.#client = new Client({ name: 'Reins', version }, options));
     this.#transport = transport;
     const roots = this.#around.roots.map((root) => ({ uri: pathToFileURL(root).href, name: basename(root) }));
     client.setRequestHandler('roots/list', () => ({ roots }));

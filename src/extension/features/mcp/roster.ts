@@ -19,6 +19,7 @@ export type Active = Member & { server: McpServer };
 
 export const plainName = (name: string) => name.replaceAll(/[^\w-]/g, '_');
 
+/** Not `agent.offers`: all agents share the servers, and one with few tools must not stop those of the others. */
 const isDenied = (prefix: string, agent: Agent) => agent.features.some((each) => each.hides?.(`${prefix}*`));
 
 function trustee({ name, summary, written, path }: ServerEntry): Trustee {
