@@ -32,7 +32,7 @@ async function media(bytes: Buffer, label: string, agent: Agent) {
   return content;
 }
 
-export function composeExtensions(host: Host, { safety }: { safety: Safety; commands?: unknown }): Extensions {
+export function composeExtensions(host: Host, { safety }: { safety: Safety }): Extensions {
   const { roots, home, userHome } = host;
   const trust = openTrust(host);
   const network = async () => host.network?.() ?? networkFrom(await host.environment());

@@ -25,7 +25,7 @@ const UNSUPPORTED_VERSION = -32022;
 
 /** Over HTTP the refusal is the body of an error. */
 const wantsNewerProtocol = (error: unknown) =>
-  Object(error).code === UNSUPPORTED_VERSION || String(Object(error).text).includes(String(UNSUPPORTED_VERSION));
+  Object(error).code === UNSUPPORTED_VERSION || String(Object(error).data?.text).includes(String(UNSUPPORTED_VERSION));
 
 export interface Listener {
   log(text: string): void;

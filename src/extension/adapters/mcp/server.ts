@@ -180,8 +180,8 @@ export class Server implements McpServer {
   }
 
   #words(error: unknown): string {
-    const { status, text, code } = Object(error);
-    const words = status ? `It answered with HTTP ${status}. ${text ?? ''}` : messageOf(error) || String(code);
+    const { status, data, code } = Object(error);
+    const words = status ? `It answered with HTTP ${status}. ${data?.text ?? ''}` : messageOf(error) || String(code);
     return clip(this.#hidden(words.trim()), 2000);
   }
 
