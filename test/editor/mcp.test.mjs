@@ -23,7 +23,6 @@ test('the page connects a server, whose image then shows in the chat', async () 
     .waitFor();
   await window.answer('all', 'Details');
   await window.shown('get-tiny-image');
-  await window.page.screenshot({ path: '/tmp/mcp-scratch/page.png' });
   await window.button('Back to Chat').click();
 
   await window.ask([
@@ -32,10 +31,7 @@ test('the page connects a server, whose image then shows in the chat', async () 
   ]);
   await window.answer('mcp__all__get-tiny-image', 'Accept');
   await chat.locator('img[src^="data:image/png"]').waitFor();
-  await window.page.screenshot({ path: '/tmp/mcp-scratch/chat.png' });
   await window.answer('mcp__all__trigger-elicitation-request', 'Accept');
-  await window.card('Questions').getByText('asks').first().scrollIntoViewIfNeeded();
-  await window.page.screenshot({ path: '/tmp/mcp-scratch/form.png' });
   await window.answer('Questions', 'Skip');
   await window.shown('Seen.');
 });

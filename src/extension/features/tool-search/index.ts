@@ -32,9 +32,8 @@ const lastListing: Fold<string | undefined> = {
   },
 };
 
-function deferredTools(agent: Agent): Tool[] {
-  return agent.features.flatMap((each) => each.deferred?.(agent) ?? []).filter(({ name }) => agent.offers(name));
-}
+const allDeferred = (agent: Agent) => agent.features.flatMap((each) => each.deferred?.(agent) ?? []);
+const deferredTools = (agent: Agent) => allDeferred(agent).filter(({ name }) => agent.offers(name));
 
 /** The gate takes a well-formed call for one of the tool that it names, so this plans only the others. */
 const useTool = defineTool({
@@ -77,12 +76,18 @@ export function toolSearchFeature(late?: LateTools): Feature {
     return agent.mask(listing(deferredTools(agent), unlisted ?? []));
   }
 
+  const lastSeen = new WeakMap<Agent, Tool[]>();
+
   return {
     tools: [toolSearch, useTool],
     prompt: current,
     beforeStep(agent) {
       const known = agent.fold(lastListing);
-      if (known === undefined) return;
+      const [before, now] = [lastSeen.get(agent), allDeferred(agent)];
+      lastSeen.set(agent, now);
+      // Asking the rules about hundreds of tools takes milliseconds, so within a turn only a changed list is looked at.
+      const same = before?.length === now.length && now.every((tool, index) => tool === before[index]);
+      if (known === undefined || (same && !agent.inbox.wantsReply)) return;
       const text = current(agent);
       if (!known.includes(text)) agent.tell(text, { facts: listed.with(text) });
     },
