@@ -20,7 +20,8 @@ async function shootTheFix(editor, api) {
   const { send, answer, shown, button } = chatControls(editor);
   const save = async (name) => {
     await page.mouse.move(1000, 800);
-    await page.waitForTimeout(1500); // for syntax colours, which arrive without a signal
+    await editor.token('class').waitFor({ timeout: 60_000 }); // a word is a token of its own once it is coloured
+    await page.locator('.statusbar').getByText('Analyzing').waitFor({ state: 'hidden', timeout: 60_000 });
     await page.screenshot({ path: join(root, 'docs/images', `${name}.png`) });
   };
   await editor.resizeSideBar(460);
@@ -60,7 +61,7 @@ const api = await startApi();
 const editor = await launchEditor({
   folder: copyExample(parent),
   env: { ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY },
-  browser: { viewport: { width: 1280, height: 860 } },
+  browser: { viewport: { width: 1280, height: 900 } },
 });
 let themes;
 try {

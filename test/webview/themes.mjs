@@ -10,7 +10,7 @@ async function readTheme(editor, [id, kind]) {
   await editor.updateSettings({ 'workbench.colorTheme': id });
   return editor.chat.locator(`body.${kind}`).evaluate((body) => ({
     classes: body.className,
-    css: `:root { ${document.documentElement.style.cssText}; background: var(--vscode-sideBar-background) }
+    css: `:root { ${document.documentElement.style.cssText} }
       ${document.getElementById('_defaultStyles').textContent}`,
   }));
 }

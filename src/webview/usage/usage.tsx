@@ -83,7 +83,7 @@ export function Usage() {
   const { open, close, button, frame } = usePopup();
   const spent = costs?.conversation.calls ? costs : null;
   if (!meter?.tokens && !spent) return null;
-  const full = meter && percent(shareOf(meter));
+  const full = meter && percent(Math.max(0.01, shareOf(meter)));
   const shown =
     [full, spent && spent.conversation.usd !== null && costOf(spent.conversation)].filter(Boolean).join(' · ') ||
     'Usage';
