@@ -35,14 +35,14 @@ export interface Commands {
   };
 }
 
-export function composeCommands(host: Host, policy: CommandPolicy, settings?: Settings): Commands {
+export function composeCommands(host: Host, policy: CommandPolicy, settings: Settings): Commands {
   const { home: store, userHome, dist } = host;
   const program = findShell(process.env);
   const custodian = new Custodian(store);
   const exported: Record<string, string> = {};
   const environment = async () =>
     commandEnvironment(
-      { ...(await host.environment()), ...variablesIn(settings?.files() ?? [], host.trusted()), ...exported },
+      { ...(await host.environment()), ...variablesIn(settings.files(), host.trusted()), ...exported },
       host.credentials(),
     );
   const direct = new DirectShell(program, environment, custodian);

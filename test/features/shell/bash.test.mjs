@@ -21,11 +21,11 @@ describe.each([
     expect(result).toMatchObject({ text: 'kept\n2\n3\n[exit 7]', isError: true });
   });
 
-  test('an exported variable reaches later commands', async () => {
-    const reins = await shell({ settings });
+  test('the settings’ variables and exported ones reach commands', async () => {
+    const reins = await shell({ settings: { ...settings, env: { OWN: 'also' } } });
     await reins.sh('true');
     reins.session.commands.export({ LATER: 'set' });
-    expect(await reins.script('echo $LATER')).toBe('set');
+    expect(await reins.script('echo $OWN $LATER')).toBe('also set');
   });
 
   test('the working folder is kept while it is in the workspace, also over a reload', async () => {

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findTools, startFailure } from '../../../src/extension/adapters/sandbox/requirements.ts';
-import { Agent } from '../../../src/extension/core/agent.ts';
 import { departureOf } from '../../../src/extension/features/shell/leaving.ts';
 import { bash, shell, sleeper } from './support.mjs';
 
@@ -110,7 +109,7 @@ describe('where no sandbox can start', () => {
 test('an agent with other roots has its own sandbox, which ends when it is released', async () => {
   const reins = await shell();
   const { conversation } = reins;
-  const agent = new Agent(conversation, 'second', [reins.outside], conversation.lead.features);
+  const agent = conversation.adopt({ id: 'second', roots: [reins.outside], parent: conversation.lead });
   const run = async (input) =>
     (await agent.tools.get('Bash').plan(input, agent)).run({
       signal: new AbortController().signal,

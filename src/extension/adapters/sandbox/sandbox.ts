@@ -45,10 +45,10 @@ export class Sandbox {
     await this.#inTurn(() => this.#freshCell());
   }
 
-  /** `secrets` may be read by this command alone. */
-  start(launch: Launch, readOnly: boolean, secrets: string[] = []): Promise<Started> {
+  /** `readable` is what this command may read, if that is more than others may. */
+  start(launch: Launch, readOnly: boolean, readable: string[] = []): Promise<Started> {
     return this.#inTurn(async () => {
-      const cell = await this.#freshCell(secrets);
+      const cell = await this.#freshCell(readable);
       const started = await cell.supervisor.start(launch);
       cell.exposed ||= !readOnly;
       this.#startWatching();
@@ -103,7 +103,7 @@ export class Sandbox {
   }
 
   /** A file can be replaced while a sandbox starts, so a new one is compared again before it is used. */
-  async #freshCell(secrets: string[] = []): Promise<Cell> {
+  async #freshCell(readable: string[] = []): Promise<Cell> {
     const { dist, roots, outputs } = this.#setting;
     // Only what exists can be shown to a sandbox, but a conversation in which nothing was said leaves no folder.
     if (!existsSync(outputs) && existsSync(dirname(outputs))) mkdirSync(outputs, { mode: 0o700 });
@@ -116,7 +116,10 @@ export class Sandbox {
         const denied = localPorts(widened.deniedHosts);
         await this.#network.admit(localPorts(widened.allowedHosts).filter((port) => !denied.includes(port)));
       }
-      const boundary = await this.#boundaryFor({ ...widened, readable: [...widened.readable, ...secrets] });
+      const boundary = await this.#boundaryFor({
+        ...widened,
+        readable: [...new Set([...widened.readable, ...readable])],
+      });
       this.inspect();
       const blueprint = { boundary, layout: boundary.layout(), env, policy };
       if (this.#current?.fits(blueprint)) return this.#current;

@@ -23,6 +23,7 @@ export async function endTree(tag: string, groups: number[] = []): Promise<void>
   }
   const first = await members(tag, groups);
   const targets = [...groups.map((group) => -group), ...first];
+  if (!targets.length) return;
   for (const target of targets) signal(target, 'SIGTERM');
   const deadline = Date.now() + GRACE_MS;
   while (Date.now() < deadline && targets.some((target) => signal(target, 0))) await sleep(10);

@@ -37,9 +37,8 @@ export async function launch(execution: Execution, capture: Capture, visitor: Vi
   workspace.visitors.add(visitor);
   const leave = () => workspace.visitors.delete(visitor);
   try {
-    const usual = services.policy.confinement(agent).readable;
-    const named = services.policy.confinement(agent, { command, cwd }).readable.filter((each) => !usual.includes(each));
-    const started = await workspace.sandbox.start(request, reading.readOnly, named);
+    const { readable } = services.policy.confinement(agent, { command, cwd });
+    const started = await workspace.sandbox.start(request, reading.readOnly, readable);
     void started.exited.then(leave);
     return started;
   } catch (error) {

@@ -27,7 +27,7 @@ export async function place(
   services: Services,
 ): Promise<Placement> {
   const { required, mayLeave, enabled } = services.policy.confinement(agent);
-  const { on, detail } = await workspace.state();
+  const { on, detail } = await workspace.state({ enabled });
   if (!on && enabled && required) throw new Error(`${detail} The settings forbid commands without it.`);
   if (!on) return { sandboxed: false };
   // `excludedCommands` is the person's own list, so it holds even where nothing else may leave.

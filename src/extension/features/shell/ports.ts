@@ -30,8 +30,8 @@ export interface Shell {
 export interface Sandbox {
   /** Throws, with the fix, if it cannot start. */
   prepare(): Promise<void>;
-  /** `secrets` may be read by this command alone. */
-  start(launch: Launch, readOnly: boolean, secrets?: string[]): Promise<Started>;
+  /** `readable` is what this command may read, if that is more than others may. */
+  start(launch: Launch, readOnly: boolean, readable?: string[]): Promise<Started>;
   /** Sets aside the protected files that commands have created. */
   inspect(): void;
   /** Protected files may appear at or below these paths, until `vouch` takes them as they are. */

@@ -69,9 +69,12 @@ export class Workspace {
   }
 
   /** Starts the sandbox the first time. A failure stands until `again`, so that no command waits for it twice. */
-  async state({ again = false } = {}): Promise<SandboxState> {
+  async state({
+    again = false,
+    enabled = this.#services.policy.confinement(this.#agent).enabled,
+  } = {}): Promise<SandboxState> {
     let state = { on: false, detail: 'The sandbox is turned off in the settings (sandbox.enabled).' };
-    if (this.#services.policy.confinement(this.#agent).enabled) {
+    if (enabled) {
       if (again) this.#probe = undefined;
       const problem = await (this.#probe ??= this.sandbox.prepare().then(() => undefined, messageOf));
       state = problem
