@@ -82,12 +82,12 @@ describe.for(['afterDelay', 'off'])('with autosave %s', (autoSave) => {
   test('a proposal can be edited before it is accepted', async () => {
     await propose();
     await window.codeLens('Edit').click();
-    await typeIntoProposal('// Mine.\n');
-    if (autoSave !== 'off') await window.card(CARD).getByText('// Mine.').waitFor();
+    await typeIntoProposal('mine;\n');
+    if (autoSave !== 'off') await window.card(CARD).getByText('mine;').waitFor();
     expect(onDisk()).toBe(fixed());
     await window.answer(CARD, 'Accept');
-    expect(await lastResult()).toContain('+// Mine.');
-    expect(onDisk()).toBe(`// Mine.\n${fixed(0, 1)}`);
+    expect(await lastResult()).toContain('+mine;');
+    expect(onDisk()).toBe(`mine;\n${fixed(0, 1)}`);
     await window.tab('account.js').first().waitFor({ state: 'detached' });
   });
 
@@ -260,11 +260,11 @@ test('a half-decided edit and unsaved typing in it wait through a reload', async
   await window.card(CARD).getByText('Accepted').waitFor();
   await expect.poll(hunkLenses).toBe(1);
   await window.codeLens('Edit').click();
-  await typeIntoProposal('// Mine.\n');
+  await typeIntoProposal('mine;\n');
   await window.reload();
-  await expect.poll(window.activeText).toContain('// Mine.');
+  await expect.poll(window.activeText).toContain('mine;');
   await window.answer(CARD, 'Accept');
   await window.shown(DONE.say);
-  expect(onDisk()).toBe(`// Mine.\n${fixed(0, 1)}`);
+  expect(onDisk()).toBe(`mine;\n${fixed(0, 1)}`);
   expect(window.api.requests).toHaveLength(2);
 });
