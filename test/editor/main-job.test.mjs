@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { exampleFolder } from '../../scripts/lib/example.mjs';
 import { call } from '../support/api-server.mjs';
 import { ACCOUNT_FILE, FIXES, FIX_PROMPT, FIX_STEPS } from '../support/bank-account.mjs';
@@ -62,8 +62,9 @@ async function typeIntoProposal(text) {
 }
 
 describe.for(['afterDelay', 'off'])('with autosave %s', (autoSave) => {
+  beforeAll(() => window.updateSettings({ 'files.autoSave': autoSave, 'files.autoSaveDelay': 100 }));
+
   test('three failing tests become five passing, through inline approvals', async () => {
-    await window.updateSettings({ 'files.autoSave': autoSave, 'files.autoSaveDelay': 100 });
     expect(tally()).toBe('pass 2,fail 3');
     await window.ask(FIX_STEPS, FIX_PROMPT);
     await window.answer('Run command', 'Accept');
@@ -156,12 +157,15 @@ describe('approvals', () => {
     expect([window.text('theirs.txt'), window.text('mine.txt')]).toEqual([null, '']);
   });
 
-  test('Stop closes the review and keeps what was accepted', async () => {
+  test('Stop closes the review and its unsaved draft with no question, and keeps what was accepted', async () => {
     await propose();
     await window.answer(CARD, 'Accept hunk 1');
     await expect.poll(hunkLenses).toBe(1);
+    await window.codeLens('Edit').click();
+    await typeIntoProposal('mine;\n');
     await window.runCommand('Reins: Stop');
-    await window.tab('(review)').waitFor({ state: 'detached' });
+    await expect.poll(() => window.tab('account.js').count()).toBe(0);
+    expect(await window.page.locator('.monaco-dialog-box').count()).toBe(0);
     expect(onDisk()).toBe(fixed(0));
   });
 

@@ -7,10 +7,10 @@ const RESET_KEY = 'Control+Alt+F9';
 /** Screencast mode adds an element to the page and takes no focus, so a flash of it shows that the rest has run. */
 const FLASH = ['workbench.action.toggleScreencastMode', 'workbench.action.toggleScreencastMode'];
 const RESET = [
-  'reins.stop',
   'workbench.action.closeQuickOpen',
   'workbench.action.files.saveFiles',
   'workbench.action.closeAllGroups',
+  'reins.stop',
   'workbench.action.closePanel',
   'notifications.clearAll',
   'reins.newChat',
@@ -72,6 +72,8 @@ export function workbench(page) {
 
     /** Stops the agent, saves and closes every editor, and starts a new chat. One key is faster than the palette. */
     async reset() {
+      // A dialog that a failed test left would fail every later one.
+      if (await page.locator('.monaco-dialog-box').count()) await page.keyboard.press('Escape');
       await page.evaluate(() => {
         globalThis.flashed = false;
         const observer = new MutationObserver((changes) => {

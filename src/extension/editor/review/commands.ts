@@ -3,6 +3,8 @@ import { command } from '../report';
 import type { InlineReview } from './inline-review';
 import type { Proposals } from './proposals';
 
+const DOUBLE_CLICK_MS = 400;
+
 const activeUri = () => vscode.window.activeTextEditor?.document.uri;
 
 /** Title buttons pass their document; from the palette or a shortcut it is the active one. */
@@ -13,10 +15,15 @@ export function reviewCommands({
   inline: InlineReview;
   proposals: Proposals;
 }): vscode.Disposable[] {
+  let decidedAt = 0;
   const decideFile =
     (yes: boolean) =>
-    (uri = activeUri()) =>
-      (inline.at(uri)?.review ?? proposals.drafts.at(uri))?.decide(yes);
+    async (uri = activeUri()) => {
+      // The next file's review has the same buttons in the same place.
+      if (Date.now() - decidedAt < DOUBLE_CLICK_MS) return;
+      decidedAt = Date.now();
+      await (inline.at(uri)?.review ?? proposals.drafts.at(uri))?.decide(yes);
+    };
 
   return [
     command('reins.lens', (act: () => unknown) => act()),

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import type { Verdicts } from '../../core/gate/draft';
 import { applyHunks } from '../../core/text/hunks';
 import type { Reviewable } from './reviewable';
 import { DRAFT_SCHEME, closeTabs, tabsWhere, uriOfTab } from './tabs';
@@ -34,14 +35,10 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   set(review: Reviewable, revise: Draft['revise']): void {
     const known = this.#drafts.get(review.key);
     if (known?.saving) return void Object.assign(known, { review, revise });
-    const text = applyHunks(
-      review.before,
-      review.hunks.filter((_, index) => review.verdicts[index] !== 'rejected'),
-    );
-    const same = known?.text === text;
-    this.#drafts.set(review.key, { review, revise, text, changedAt: same ? known.changedAt : Date.now() });
+    const text = textWith(review, (verdict) => verdict !== 'rejected');
+    this.#drafts.set(review.key, { review, revise, text, changedAt: Date.now() });
     // A tab that a reload brought back may have been read before its proposal was known.
-    if (!same) this.#changed.fire(sidesOf(review).map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
+    this.#changed.fire(sidesOf(review).map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
   }
 
   async retain(keys: Set<string>): Promise<void> {
@@ -73,6 +70,7 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
     if (document && !(await document.save())) throw new Error('Your changes to the proposal could not be saved.');
   }
 
+  /** With a size that never changes, the editor sees no conflict when it saves over a newer version. */
   stat(uri: vscode.Uri): vscode.FileStat {
     const permissions = uri.fragment === ORIGINAL ? vscode.FilePermission.Readonly : undefined;
     return {
@@ -87,7 +85,9 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   /** The mark makes the editor read and write UTF-8, whatever its default encoding is. */
   readFile(uri: vscode.Uri): Uint8Array {
     const draft = this.#drafts.get(uri.query);
-    return Buffer.from(`\uFEFF${(uri.fragment === ORIGINAL ? draft?.review.before : draft?.text) ?? ''}`);
+    const text =
+      draft && uri.fragment === ORIGINAL ? textWith(draft.review, (verdict) => verdict === 'accepted') : draft?.text;
+    return Buffer.from(`\uFEFF${text ?? ''}`);
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
@@ -115,6 +115,13 @@ export class DraftEditor implements vscode.FileSystemProvider, vscode.Disposable
   dispose(): void {
     this.#registration.dispose();
   }
+}
+
+function textWith({ before, hunks, verdicts }: Reviewable, takes: (verdict?: Verdicts[number]) => boolean): string {
+  return applyHunks(
+    before,
+    hunks.filter((_, index) => takes(verdicts[index])),
+  );
 }
 
 function sidesOf({ path, key }: Reviewable): [original: vscode.Uri, editable: vscode.Uri] {

@@ -133,7 +133,12 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
     const [yes, no] = WORDS[review.kind];
     // A lens holds the review that it was made for, so a stale one cannot decide what took its place.
     const lens = (line: number, title: string, act: () => Thenable<unknown>) =>
-      new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title, command: 'reins.lens', arguments: [act] });
+      // The editor drops a plain space after an icon.
+      new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
+        title: title.replace(' ', '\u00A0'),
+        command: 'reins.lens',
+        arguments: [act],
+      });
     const run = (command: string, hunk?: number) => () => vscode.commands.executeCommand(command, uri, hunk);
     return [
       lens(0, `$(check-all) ${yes} All`, () => review.decide(true)),
