@@ -49,9 +49,9 @@ async function measure(lines) {
   await until(() => api.requests.length);
   await sleep(1000);
 
-  const row = { lines, hunks: lines / LINES_PER_HUNK };
+  console.log(`${lines} lines, ${lines / LINES_PER_HUNK} hunks`);
   let start = performance.now();
-  const mark = (name) => (row[name] = Math.round(performance.now() - start));
+  const mark = (name) => console.log(`  ${name}: ${Math.round(performance.now() - start)} ms`);
   const click = async (label) => {
     await sleep(1000);
     await editor.codeLens(label).first().hover();
@@ -72,15 +72,11 @@ async function measure(lines) {
   await shown('Finished.');
   mark('accept all');
   if (fs.readFileSync(file, 'utf8').includes('oldName')) throw new Error('Not every hunk was written.');
-  return row;
 }
 
 try {
   await editor.openChat();
-  const rows = [];
-  for (const lines of sizes) rows.push(await measure(lines));
-  console.log('Milliseconds:');
-  console.table(rows);
+  for (const lines of sizes) await measure(lines);
 } finally {
   await editor.close();
   await api.close();

@@ -140,6 +140,18 @@ describe('approvals', () => {
     expect([window.text('one.txt'), window.text('two.txt'), onDisk()]).toEqual([null, 'two', fixed(0, 1)]);
   });
 
+  test('a hunk far down a long review has its lenses', async () => {
+    const lines = (word) => Array.from({ length: 200 }, (_, index) => `${word} ${index}\n\n`).join('');
+    window.put('long.txt', lines('old'));
+    const edit = call('Edit', { file_path: 'long.txt', old_string: 'old', new_string: 'new', replace_all: true });
+    await window.ask([{ calls: [edit] }, DONE]);
+    await window.token('old 0').click();
+    await window.page.keyboard.press('ControlOrMeta+End');
+    await window.token('new 199').waitFor();
+    await window.codeLens('Accept').last().click();
+    await expect.poll(() => window.text('long.txt')).toBe(lines('old').replace('old 199', 'new 199'));
+  });
+
   test('a note goes to the model with a Reject', async () => {
     await propose();
     await window.card(CARD).getByRole('textbox').fill('Fix the tests instead.');

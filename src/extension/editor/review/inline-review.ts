@@ -9,12 +9,17 @@ import { REVIEW_SCHEME, closeTabs, quietColumn, tabsWhere, uriOfTab } from './ta
 /** Our language claims names that end in this, so no language server reports errors in the merged text. */
 const SUFFIX = ' (review)';
 
+/** The editor lays out every lens that it is given, so only this many hunks on each side of the screen's top get some. */
+const LENS_REACH = 60;
+
 const WORDS = { proposal: ['Accept', 'Reject'], changes: ['Keep', 'Undo'] } as const;
 
 interface Shown {
   review: Reviewable;
   layout: ReviewLayout;
   text: string;
+  /** The index in `layout.places` that the lenses are centred on. */
+  lensCentre: number;
 }
 
 /** Read-only documents with red and green lines, and lenses that decide each hunk. The real file is never touched. */
@@ -84,7 +89,8 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
   /** Adds a review, or brings its open document up to date. */
   set(review: Reviewable): void {
     const layout = layOut(review);
-    this.#shown.set(review.key, { review, layout, text: layout.lines.map(({ text }) => text).join('\n') });
+    const text = layout.lines.map((line) => line.text).join('\n');
+    this.#shown.set(review.key, { review, layout, text, lensCentre: this.#shown.get(review.key)?.lensCentre ?? 0 });
     this.#documentChanged.fire(uriOf(review));
     this.#lensesChanged.fire();
     this.#paint();
@@ -129,7 +135,8 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
     const shown = this.at(uri);
     if (!shown) return [];
-    const { review, layout } = shown;
+    const { review, layout, lensCentre } = shown;
+    const near = layout.places.slice(Math.max(0, lensCentre - LENS_REACH), lensCentre + LENS_REACH);
     const [yes, no] = WORDS[review.kind];
     // A lens holds the review that it was made for, so a stale one cannot decide what took its place.
     const lens = (line: number, title: string, act: () => Thenable<unknown>) =>
@@ -144,7 +151,7 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
       lens(0, `$(check-all) ${yes} All`, () => review.decide(true)),
       lens(0, `$(discard) ${no} All`, () => review.decide(false)),
       ...(review.kind === 'proposal' ? [lens(0, '$(edit) Edit', run('reins.editProposal'))] : []),
-      ...layout.places.flatMap(({ index, start }) => [
+      ...near.flatMap(({ index, start }) => [
         lens(start, `$(check) ${yes}`, () => review.decide(true, index)),
         lens(start, `$(close) ${no}`, () => review.decide(false, index)),
         lens(start, '$(comment) Comment', run('reins.commentOnHunk', index)),
@@ -156,11 +163,20 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
     this.#subscriptions.dispose();
   }
 
+  #followScreen(editor: vscode.TextEditor, shown: Shown): void {
+    const top = editor.visibleRanges[0]?.start.line ?? 0;
+    const centre = shown.layout.places.findLastIndex(({ start }) => start <= top) + 1;
+    if (Math.abs(centre - shown.lensCentre) < LENS_REACH / 3) return;
+    shown.lensCentre = centre;
+    this.#lensesChanged.fire();
+  }
+
   #paint(editors = vscode.window.visibleTextEditors): void {
     for (const editor of editors) {
       const shown = this.at(editor.document.uri);
       if (!shown || editor.document.getText() !== shown.text) continue;
       this.#painter.paint(editor, shown.layout);
+      this.#followScreen(editor, shown);
       const advance = this.#advance;
       if (advance?.key !== shown.review.key || advance.from === shown.layout) continue;
       this.#advance = undefined;
