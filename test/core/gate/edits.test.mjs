@@ -347,10 +347,23 @@ describe('Stop', () => {
     expect([reins.conversation.approvals.pending, reins.text('a.txt')]).toEqual([[], FILE]);
   });
 
-  test('during a write lets it finish, and reports exactly what is on disk', async () => {
-    const reins = await proposing();
+  test('between Accept and the write does not wait, and writes nothing', async () => {
+    const reins = await proposing([edit('one')]);
     const point = checkpoint();
-    extend(reins, { beforeRun: () => point.wait().then(() => nextTurn()) });
+    extend(reins, { beforeRun: point.wait });
+    const answered = reins.answer(accept());
+    await point.reached;
+    reins.conversation.lead.stop();
+    expect(await told(reins)).toEqual([expect.stringContaining('stopped first')]);
+    point.pass();
+    await answered;
+    expect(reins.text('a.txt')).toBe(FILE);
+  });
+
+  test('during a write lets it finish, and reports exactly what is on disk', async () => {
+    const point = checkpoint();
+    const files = { ...diskFiles, write: (...args) => point.wait().then(() => diskFiles.write(...args)) };
+    const reins = await proposing(THREE, { host: { files } });
     const [{ id }] = await reins.proposals();
     const { approvals, lead } = reins.conversation;
     const answers = [approvals.answer(id, accept(0))];

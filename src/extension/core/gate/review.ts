@@ -33,7 +33,6 @@ export class Review {
   #asked: Asked;
   #draft: Draft;
   #error: string | undefined;
-  #signal: AbortSignal | undefined;
   #stopListening: (() => void) | undefined;
   #finish: (() => void) | undefined;
 
@@ -47,8 +46,7 @@ export class Review {
   /** Resolves when every hunk is decided, or at Stop with what was accepted until then. */
   async settled(signal: AbortSignal): Promise<Settled> {
     if (!this.#asked.closed) {
-      this.#signal = signal;
-      this.#listen();
+      this.#listen(signal);
       await unlessStopped(new Promise<void>((resolve) => (this.#finish = resolve)), signal).catch(() => undefined);
       // No write begins after Stop. One that is under way is waited for, so that the report is true.
       await this.#agent.conversation.approvals.quiesce();
@@ -64,11 +62,11 @@ export class Review {
     if (request.kind === 'edit') this.#agent.conversation.store.dropDraft(request.draft);
   }
 
-  #listen(): void {
+  #listen(signal: AbortSignal): void {
     this.#stopListening?.();
     this.#stopListening = this.#agent.conversation.approvals.listen(this.#asked.id, {
-      answer: async (answer) => (this.#signal?.aborted ? undefined : this.#answer(answer)),
-      revise: async (text) => (this.#signal?.aborted ? undefined : this.#revise(text)),
+      answer: async (answer) => (signal.aborted ? undefined : this.#answer(answer, signal)),
+      revise: async (text) => (signal.aborted ? undefined : this.#revise(text, signal)),
     });
   }
 
@@ -85,16 +83,18 @@ export class Review {
     return storedForm(this.#draft, text, this.#agent.features);
   }
 
-  async #answer(answer: Answer): Promise<void> {
+  async #answer(answer: Answer, signal: AbortSignal): Promise<void> {
     await applyGrant(this.#agent, this.#asked.proposal, answer);
     const from = this.#accepted();
     const to = this.#accepted([...this.#asked.answers, answer]);
     try {
       if (to !== null && to !== from) {
-        await this.#beforeWrite();
+        await unlessStopped(this.#beforeWrite(), signal);
+        signal.throwIfAborted();
         await writeChange(this.#agent.conversation.files, this.#draft, from && this.#stored(from), this.#stored(to));
       }
     } catch (error) {
+      if (signal.aborted) return;
       this.#error = messageOf(error);
       return this.#record({ kind: 'reject' }, 'default');
     }
@@ -111,7 +111,7 @@ export class Review {
     if (closed) this.#finish?.();
   }
 
-  async #revise(text: string): Promise<void> {
+  async #revise(text: string, signal: AbortSignal): Promise<void> {
     const before = this.#accepted();
     const after = fromEditor(before || this.#draft.proposed, text);
     const hunks = hunksBetween(before, after);
@@ -124,6 +124,6 @@ export class Review {
     this.discard();
     this.#draft = draft;
     this.#asked = revised;
-    this.#listen();
+    this.#listen(signal);
   }
 }
