@@ -94,6 +94,7 @@ describe('a review', () => {
     const reins = await proposing([edit(old, 'one'), edit('two', fresh)], { files });
     await reins.answer(accept(0));
     await reins.answer(accept(1));
+    await reins.finish();
     expect(reins.bytes('a.txt')).toEqual(iconv.encode(`one\n.\n${fresh}\n`, 'shift_jis'));
   });
 
@@ -130,6 +131,7 @@ describe('a review', () => {
     for (const answer of [reject(0), accept(0, -1, 0.5, 3), accept(1), reject(1)]) await reins.answer(answer);
     const { id } = await reins.answer(reject());
     await reins.conversation.approvals.answer(id, accept());
+    await reins.finish();
     expect(reins.text('a.txt')).toBe('one\n.\nTWO\n..\nthree\n');
   });
 
@@ -173,6 +175,7 @@ describe('dependent edits', () => {
     const { request } = await reins.answer(reject(0));
     expect(request.diff.hunks.map(({ added }) => added)).toEqual([['first of all'], ['THREE']]);
     await reins.answer(accept());
+    await reins.finish();
     expect(reins.text('a.txt')).toBe('one\n.\ntwo\n..\nTHREE\n');
   });
 
@@ -200,6 +203,7 @@ describe('a file that changes while the approval waits', () => {
     await reins.answer(accept(2));
     reins.put('a.txt', reins.text('a.txt').replace('THREE', 'Three').replace('..', '::'));
     await reins.answer(accept());
+    await reins.finish();
     expect(reins.text('a.txt')).toBe('mine\nONE\n.\nTWO\n::\nThree\n');
   });
 
@@ -258,6 +262,7 @@ describe('editing a proposal', () => {
     const reins = await proposing([call('Write', { file_path: 'run.bat', content: 'a\r\nb\r\n' })]);
     await revise(reins, 'a\r\nB\r\n');
     await reins.answer(accept());
+    await reins.finish();
     expect(reins.text('run.bat')).toBe('a\r\nB\r\n');
   });
 
@@ -310,6 +315,16 @@ describe('a reload', () => {
     await reins.reload();
     expect(await told(reins)).toEqual(['Edited a.txt.', 'Edited a.txt.']);
     expect(reins.text('a.txt')).toBe('one more\n.\ntwo more\n..\nthree\n');
+  });
+
+  test('loses no answer that comes before the turn has resumed', async () => {
+    const reins = await proposing([edit('one')]);
+    const [{ id }] = await reins.proposals();
+    await reins.conversation.close();
+    reins.session = compose(reins.host, reins.conversation.store.id);
+    await reins.conversation.approvals.answer(id, accept());
+    reins.conversation.recover();
+    expect(await told(reins)).toEqual(['Edited a.txt.']);
   });
 
   test('that lost the stored texts ends the calls and writes nothing', async () => {

@@ -8,7 +8,7 @@ const ends = fc.array(end, { maxLength: 3 });
  * A file as pieces { before, after, kept }: each changes some lines, then keeps one. No two lines are alike, so piece N
  * is hunk N. The file may lack its final line end, and may end in a change.
  */
-export const changedFile = (word = 'line') =>
+const changedFile = (word = 'line') =>
   fc
     .record({
       shapes: fc.array(

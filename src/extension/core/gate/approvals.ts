@@ -16,7 +16,7 @@ export interface Asked {
 }
 
 /** Each proposal is kept until its calls have results, since those are made from its answers. */
-export const asked: Fold<Map<number, Asked>> = {
+const asked: Fold<Map<number, Asked>> = {
   initial: () => new Map(),
   reduce(state: Map<number, Asked>, entry: Entry) {
     if (entry.type === 'proposal') {
@@ -48,10 +48,14 @@ export interface Respondent {
   revise?(text: string): Promise<void>;
 }
 
+type Act = (respondent: Respondent) => Promise<void> | undefined;
+
 /** Carries the person's answers to whoever waits for them, one at a time. */
 export class Approvals {
   readonly #log: Log;
   readonly #respondents = new Map<number, Respondent>();
+  /** What came for a proposal after a reload, before its turn had begun to listen again. */
+  readonly #early = new Map<number, Act[]>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(log: Log) {
@@ -83,6 +87,9 @@ export class Approvals {
   /** Returns the function that stops listening. */
   listen(id: number, respondent: Respondent): () => void {
     this.#respondents.set(id, respondent);
+    // If one of these fails, the proposal goes on waiting.
+    for (const act of this.#early.get(id) ?? []) this.#enqueue(id, act).catch(() => undefined);
+    this.#early.delete(id);
     return () => this.#respondents.delete(id);
   }
 
@@ -108,10 +115,12 @@ export class Approvals {
     }
   }
 
-  #enqueue(id: number, act: (respondent: Respondent) => Promise<void> | undefined): Promise<void> {
+  #enqueue(id: number, act: Act): Promise<void> {
     const done = this.#queue.then(() => {
+      if (!this.pending.some((each) => each.id === id)) return undefined;
       const respondent = this.#respondents.get(id);
-      return respondent && this.pending.some((each) => each.id === id) ? act(respondent) : undefined;
+      if (!respondent) this.#early.set(id, [...(this.#early.get(id) ?? []), act]);
+      return respondent && act(respondent);
     });
     this.#queue = done.catch(() => undefined);
     return done;
