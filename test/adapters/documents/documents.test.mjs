@@ -12,7 +12,7 @@ const fieldsOf = async (head) => (await parseDocument(`---\n${head}\n---\nBody`)
 test.for([
   ['description: Use when: it fails, as in #12', { description: 'Use when: it fails, as in #12' }],
   ['description: "Quoted" and more', { description: '"Quoted" and more' }],
-  ['description: >\n  Folded\n  text', { description: 'Folded text\n' }],
+  ['description: >\n  Folded\n  text', { description: 'Folded text' }],
   ['description: First\n  second: part', { description: 'First second: part' }],
   ['description:\n  Use when: it fails', { description: 'Use when: it fails' }],
   ['argument-hint: [file] [line]', { 'argument-hint': '[file] [line]' }],

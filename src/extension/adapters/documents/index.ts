@@ -11,8 +11,10 @@ const MAX_BYTES = 4 * 1024 * 1024;
 /** Of one search, so that a link to a huge tree ends quickly. */
 const MAX_ENTRIES = 20_000;
 
+const NO_SUCH_FILE = new Set<unknown>(['ENOTDIR', 'ENAMETOOLONG', 'EINVAL']);
+
 /** Shared by the conversations of a window. */
-const parsed = new Map<string, { stamp: string; document: Promise<Document> }>();
+const parsed = new Map<string, { stamp: unknown[]; document: Promise<Document> }>();
 
 const unusable = (path: string, problem: string, real = path): Document => ({
   path,
@@ -21,6 +23,11 @@ const unusable = (path: string, problem: string, real = path): Document => ({
   body: '',
   problem,
 });
+
+/** Spelled out, since a spread with further fields takes longer than reading the file. */
+function named({ path, real, fields, body, text, problem }: Document, scope: Scope, name: string): Found {
+  return { path, real, fields, body, text, problem, scope, name };
+}
 
 /** `known`: the real path, where the caller has it for nothing. */
 async function read(path: string, known?: string): Promise<Document | undefined> {
@@ -32,22 +39,26 @@ async function read(path: string, known?: string): Promise<Document | undefined>
     if (!stats.isFile()) return { ...unusable(path, 'It is not a file.'), isFolder: stats.isDirectory() };
     if (stats.size > MAX_BYTES) return unusable(path, 'It is larger than 4 MB.');
     const real = known && stats === own ? known : realPath(path);
-    const stamp = `${real} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    const stamp = [real, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs];
     let slot = parsed.get(path);
-    if (slot?.stamp !== stamp) parsed.set(path, (slot = { stamp, document: parse(path, real, readFileSync(real)) }));
+    if (!slot || !slot.stamp.every((value, at) => value === stamp[at]))
+      parsed.set(path, (slot = { stamp, document: parse(path, real, readFileSync(real, 'utf8')) }));
     return await slot.document;
   } catch (error) {
-    return errorCode(error) === 'ENOTDIR' ? undefined : unusable(path, `It cannot be read (${messageOf(error)}).`);
+    return NO_SUCH_FILE.has(errorCode(error)) ? undefined : unusable(path, `It cannot be read (${messageOf(error)}).`);
   }
 }
 
-async function parse(path: string, real: string, bytes: Buffer): Promise<Document> {
+async function parse(path: string, real: string, asUtf8: string): Promise<Document> {
   let text: string | undefined;
   try {
-    const file = await decode(bytes);
+    const file =
+      asUtf8.includes('\uFFFD') || asUtf8.includes('\0') ? await decode(readFileSync(real)) : { text: asUtf8 };
     if (!file) throw new Error('It is binary, or UTF-16 without a byte order mark.');
+    // Trimming takes a byte order mark too.
     text = file.text.replaceAll(/\r\n?/g, '\n').trim();
-    return { path, real, text, ...(await parseDocument(text)) };
+    const { fields, body } = await parseDocument(text);
+    return { path, real, text, fields, body };
   } catch (error) {
     return { ...unusable(path, messageOf(error), real), text };
   }
@@ -86,7 +97,7 @@ async function under(top: string, scope: Scope, ending = /\.md$/i): Promise<Foun
           await visit(path, `${prefix}${entry.name}/`);
         } else if (ending.test(entry.name)) {
           const document = await read(path, real + sep + entry.name);
-          if (document) found.push({ ...document, scope, name: prefix + entry.name.replace(ending, '') });
+          if (document) found.push(named(document, scope, prefix + entry.name.replace(ending, '')));
         }
       }
     } catch (error) {
@@ -111,7 +122,7 @@ async function skillsIn(top: string, scope: Scope): Promise<Found[]> {
         (await read(`${folder}${sep}SKILL.md`, entry.isDirectory() ? `${real}${sep}${name}${sep}SKILL.md` : '')) ??
         (await read(`${folder}${sep}skill.md`)) ??
         unusable(folder, isFolder(folder) ? 'It has no SKILL.md.' : 'It is a link that leads to no folder.');
-      found.push({ ...document, scope, name });
+      found.push(named(document, scope, name));
     }
   } catch (error) {
     found.push({ ...unusable(top, `It cannot be listed (${messageOf(error)}).`), scope, name: '' });

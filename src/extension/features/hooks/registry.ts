@@ -9,7 +9,8 @@ import { clip } from '../../core/text/clip';
 import type { Standing, Trust, Trustee } from '../../core/trust';
 import { type Hook, type Source, hooksIn, targetOf } from './config';
 
-const INTERPRETER = /(^|[\\/])((ba|z|da)?sh|node|bun|deno|tsx|npx|uv|run|python[\d.]*|ruby|perl|php|pwsh|env)$|^-/;
+const INTERPRETER =
+  /(^|[\\/])((ba|z|da)?sh|node|bun|deno|tsx|npx|uv|run|python[\d.]*|ruby|perl|php|pwsh|env|source)$|^-|^\.$/;
 
 const STANDINGS: Record<Standing, string | undefined> = {
   trusted: undefined,

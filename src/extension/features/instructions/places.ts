@@ -49,7 +49,7 @@ function above(folder: string): string[] {
 
 /** From the most general to the most particular. */
 export function standingPlaces({ home, userHome, managed = [] }: Homes, roots: readonly string[]): Place[] {
-  return [
+  const all = [
     ...managed.flatMap((folder) => places('managed', folder, ['CLAUDE.md'])),
     ...places('user', userHome, ['.claude/CLAUDE.md', '.agents/AGENTS.md'], { '.claude/rules': MARKDOWN }),
     ...places('user', home, ['CLAUDE.md', 'AGENTS.md'], { rules: MARKDOWN }),
@@ -59,4 +59,7 @@ export function standingPlaces({ home, userHome, managed = [] }: Homes, roots: r
       ...places('project', root, OTHERS_FILES, OTHERS_RULES),
     ]),
   ];
+  // The home folder is above most roots, and its files stay the person's own.
+  const seen = new Set<string>();
+  return all.filter(({ path, ending }) => !seen.has(`${path} ${ending}`) && seen.add(`${path} ${ending}`));
 }

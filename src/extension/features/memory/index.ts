@@ -68,6 +68,7 @@ export function memoryFeature(options: MemoryOptions): Memory {
 
   async function recall(request: string, agent: Agent): Promise<void> {
     const notes = await usable(agent);
+    if (!notes.length) return;
     const known = agent.fold(recalled);
     const chosen = select(request, notes);
     const news = chosen.filter(({ id }) => !known.has(id));

@@ -41,9 +41,14 @@ export const isForModel = (skill: Skill) => !flagOf(skill, 'disable-model-invoca
 
 function skillOf(found: Found, kind: Skill['kind']): Skill {
   const said = textOf(found, 'description') ?? /^[#\s]*(.*?)(\n\n|$)/s.exec(clip(found.body, 2000))?.[1];
-  const description = [said, textOf(found, 'when_to_use')].join(' ').replaceAll(/\s+/g, ' ').trim();
+  const description = `${said} ${textOf(found, 'when_to_use') ?? ''}`.replaceAll('\n', ' ').trim();
+  const { path, real, fields, body, scope } = found;
   return {
-    ...found,
+    path,
+    real,
+    fields,
+    body,
+    scope,
     kind,
     name: found.name.replaceAll('/', ':').replaceAll(/\s+/g, '-'),
     description: clip(description, MAX_DESCRIPTION_LENGTH),
