@@ -17,6 +17,7 @@ test.for([
   ['description:\n  Use when: it fails', { description: 'Use when: it fails' }],
   ['argument-hint: [file] [line]', { 'argument-hint': '[file] [line]' }],
   ['# note\nmodel: sonnet # quick', { model: 'sonnet' }],
+  ['paths:\n\u00A0\u00A0-\u00A0a', { paths: ['a'] }],
   ['  name: a\n  model: b', { name: 'a', model: 'b' }],
   ['hooks:\n\tStop:\n\t\t- timeout: 5', { hooks: { Stop: [{ timeout: 5 }] } }],
 ])('reads %j as its author meant', async ([head, fields]) => {

@@ -1,9 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createRequire } from 'node:module';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { call } from '../../support/api-server.mjs';
 import { done, withFiles } from '../prompt/support.mjs';
+
+const EVERYTHING = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
 
 const on = (hook, matcher) => [
   { matcher, hooks: [typeof hook === 'string' ? { type: 'command', command: hook } : hook] },
@@ -103,11 +106,12 @@ test('matchers and `if` choose the calls, and a duplicate runs once', async () =
     ...on(note('exact'), 'Bas, Read'),
     ...on(note('regex'), '^Ba.*'),
     ...on(note('regex'), '*'),
+    ...on(note('loose', { type: 'Command' }), 'read | bash'),
     ...on(note('git', { if: 'Bash(git *)' })),
   ];
   const reins = await withHooks({ PreToolUse });
   await reins.type('Go', [bash('ls'), bash('ls && git --version'), ...done]);
-  expect(reins.text('ran').trim().split('\n').toSorted()).toEqual(['git', 'regex', 'regex']);
+  expect(reins.text('ran').trim().split('\n').toSorted()).toEqual(['git', 'loose', 'loose', 'regex', 'regex']);
 });
 
 test('after a call, a hook replaces the output or adds a remark', async () => {
@@ -195,6 +199,16 @@ test('a prompt hook asks a model', async () => {
   await reins.type('Go', [...done, { say: '{"ok": false, "reason": "RUN-THEM"}' }, ...done, { say: '{"ok": true}' }]);
   expect(JSON.stringify(reins.api.requests[1].messages)).toMatch(/Were tests run.*last_assistant_message/);
   expect(JSON.stringify(reins.api.requests[2].messages)).toContain('RUN-THEM');
+});
+
+test("an MCP tool hook gets its input filled in, and a server's tool is matched by its own name", async () => {
+  const everything = { command: process.execPath, args: [EVERYTHING] };
+  const hook = { type: 'mcp_tool', server: 'everything', tool: 'echo', input: { message: 'said ${prompt}' } };
+  const hooks = { UserPromptSubmit: on(hook), PreToolUse: on('echo GUARDED >&2; exit 2', 'mcp__everything__.*') };
+  const reins = await withHooks(hooks, { mode: 'bypassPermissions' }, { '.mcp.json': { mcpServers: { everything } } });
+  const use = call('UseTool', { name: 'mcp__everything__echo', input: { message: 'x' } });
+  await reins.type('Hello', [{ calls: [use] }, ...done]);
+  expect(reins.sent()).toMatch(/Echo: said Hello.*GUARDED/s);
 });
 
 test("a skill's hooks run once it is loaded", async () => {

@@ -50,6 +50,15 @@ test('follows imports four deep, through a loop, and not in code or comments', a
   expect(reins.said()).toMatch(/^docs\/e.md is not used. Imports go 4/);
 });
 
+test('deep nesting and a comment that is never closed lose nothing', async () => {
+  const reins = await withFiles({
+    'CLAUDE.md': `<!--\nNO1\n-->\n${'> - '.repeat(20_000)}A1\n<!-- A2\n@a.md`,
+    'a.md': 'A3',
+  });
+  await reins.type('Hello');
+  expect(marks(reins)).toEqual(['A1', 'A2', 'A3']);
+});
+
 test("a project's import from outside waits for approval, and never brings a secret file", async () => {
   const reins = await withFiles({
     'CLAUDE.md': '@~/notes.md @.env',
@@ -89,4 +98,13 @@ test("a folder's file and path rules load once a file is touched, in any root, a
   await reins.compact();
   await reins.type('More');
   expect(marks(reins).toSorted()).toEqual(['A1', 'A2', 'A3', 'B1']);
+});
+
+test("the person's rules stay their own where the project lies in the home folder", async () => {
+  const reins = await withFiles(
+    { '../.reins/rules/ts.md': '---\npaths: "*.ts"\n---\nA1', 'a.ts': 'x' },
+    { host: ({ root }) => ({ userHome: join(root, '..'), home: join(root, '../.reins') }) },
+  );
+  await reins.type('Read', read('a.ts'));
+  expect([marks(reins), reins.said()]).toEqual([['A1'], '']);
 });

@@ -22,7 +22,10 @@ export async function parseDocument(text: string): Promise<Pick<Document, 'field
   if (!closing) throw new Error('Its front matter has no closing --- line.');
   if (closing.index > MAX_LENGTH) throw new Error(`Its front matter is longer than ${MAX_LENGTH} characters.`);
 
-  const head = rest.slice(0, closing.index).replaceAll(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  const head = rest
+    .slice(0, closing.index)
+    .replaceAll('\u00A0', ' ')
+    .replaceAll(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
   const margin = /^ *(?=[\w"'])/m.exec(head)?.[0];
   const flush = margin ? head.replaceAll(new RegExp(`^${margin}`, 'gm'), '') : head;
   const fields: [string, unknown][] = [];

@@ -78,7 +78,13 @@ export function hooksIn(json: unknown, source: Source): Hook[] {
         .join('|')
         .trim();
       return [group.hooks ?? group].flat().map((each): Hook => {
-        const handler: Handler = { type: 'command', ...(typeof each === 'string' ? { command: each } : Object(each)) };
+        const fields = typeof each === 'string' ? { command: each } : Object(each);
+        const handler: Handler = {
+          ...fields,
+          type: String(fields.type || 'command')
+            .trim()
+            .toLowerCase(),
+        };
         const hook = { source, event, matcher, handler };
         return { ...hook, problem: isObject(group.matcher) ? 'Its matcher must be a text.' : problemOf(hook) };
       });
@@ -104,7 +110,10 @@ function problemOf({ event, matcher, handler }: Hook): string | undefined {
 export function fits(matcher: string, subject: string): boolean {
   if (!matcher || matcher === '*') return true;
   const names = [subject, ...(Object.hasOwn(ALIASES, subject) ? (ALIASES[subject] ?? []) : [])];
-  if (/^[\w ,|-]+$/.test(matcher)) return matcher.split(/[,|]/).some((name) => names.includes(name.trim()));
+  if (/^[\w ,|-]+$/.test(matcher)) {
+    const wanted = matcher.toLowerCase().split(/ *[,|] */);
+    return names.some((name) => wanted.includes(name.toLowerCase()));
+  }
   const pattern = new RegExp(matcher);
   return names.some((name) => pattern.test(name));
 }

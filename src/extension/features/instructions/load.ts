@@ -106,7 +106,7 @@ export async function load(places: Place[], loading: Loading): Promise<Instructi
       const limit = `It has ${source.length} characters, and the limit is ${MAX_LENGTH} for all instructions together.`;
       return skip({ note: limit, fault: true });
     }
-    const { text, mentions } = await proseOf(real, source);
+    const { text, mentions } = proseOf(real, source);
     if (!text) return skip({ note: 'It is empty.' });
     if (texts.has(text)) skip({ text: '', note: 'Another file has the same text.' });
     else found.set(real, { path, real, text, note });

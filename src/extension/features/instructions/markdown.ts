@@ -5,35 +5,48 @@ export interface Prose {
   mentions: string[];
 }
 
+const FENCE = /^[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 const MENTION = /(?<=^|[\s(*_])@((?:\\ |\S)+)/g;
+const MOST_MENTIONS = 1000;
+
 const known = new Map<string, { source: string; prose: Prose }>();
 
 /** `key` names the file, so that it is parsed only when it has changed. */
-export async function proseOf(key: string, source: string): Promise<Prose> {
+export function proseOf(key: string, source: string): Prose {
   const earlier = known.get(key);
-  if (earlier?.source === source) return earlier.prose;
-  const prose = source.includes('<!--') || source.match(MENTION) ? await parse(source) : { text: source, mentions: [] };
+  const prose = earlier?.source === source ? earlier.prose : parse(source);
   known.set(key, { source, prose });
   return prose;
 }
 
-async function parse(source: string): Promise<Prose> {
-  const { Lexer, walkTokens } = await import('marked');
-  const blocks = new Lexer().blockTokens(source);
-  const mentions: string[] = [];
-  void walkTokens(blocks, (token) => {
-    if (!['paragraph', 'text', 'heading', 'table'].includes(token.type)) return;
-    const words = token.raw.replaceAll(/(`+)[^`].*?\1|<!--.*?-->/gs, ' ');
-    for (const [, mention = ''] of words.matchAll(MENTION)) mentions.push(mention.replaceAll('\\ ', ' '));
-  });
-  // The source is cut rather than put together from tokens, which leave some of it out.
-  let text = '';
-  let rest = source;
-  for (const { type, raw } of blocks) {
-    const start = rest.indexOf(raw);
-    if (start < 0) continue;
-    text += rest.slice(0, start) + (type === 'html' ? raw.replaceAll(/<!--.*?-->\n*/gs, '') : raw);
-    rest = rest.slice(start + raw.length);
+/** Line by line: a Markdown parser would cost each launch its loading, and take minutes over deep nesting. */
+function parse(source: string): Prose {
+  if (!source.includes('<!--') && !source.includes('@')) return { text: source, mentions: [] };
+  const kept: string[] = [];
+  const mentions = new Set<string>();
+  const lines = source.split('\n');
+  const lastClosing = lines.findLastIndex((line) => line.includes('-->'));
+  let fence = '';
+  let inComment = false;
+  for (const [at, written] of lines.entries()) {
+    const [, marks = '', rest = ''] = (!inComment && FENCE.exec(written)) || [];
+    if (fence || marks) {
+      if (!fence) fence = marks;
+      else if (marks.startsWith(fence) && !rest.trim()) fence = '';
+      kept.push(written);
+      continue;
+    }
+    let line = written;
+    // A comment that is never closed would swallow the rest of the file.
+    if (inComment || (line.trimStart().startsWith('<!--') && at <= lastClosing)) {
+      const end = line.indexOf('-->');
+      inComment = end < 0;
+      line = line.slice(end + 3);
+      if (inComment || !line.trim()) continue;
+    }
+    kept.push(line);
+    const words = line.includes('@') ? line.replaceAll(/``.{1,500}?``|`[^`]*`|<!--.{0,500}?-->/g, ' ') : '';
+    for (const [, mention = ''] of words.matchAll(MENTION)) mentions.add(mention.replaceAll('\\ ', ' '));
   }
-  return { text: (text + rest).trim(), mentions };
+  return { text: kept.join('\n').trim(), mentions: [...mentions].slice(0, MOST_MENTIONS) };
 }

@@ -1,6 +1,6 @@
 // A skill's text with its arguments and the output of its inline commands. Neither is ever expanded again.
 
-const INLINE = /^[ \t]*```![ \t]*\n(.*?)\n[ \t]*```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/gms;
+const INLINE = /^[ \t]*```![ \t]*((?:\n(?![ \t]*```).*)+)\n[ \t]*```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/gm;
 const PLACEHOLDER = /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?![.,]\d|\w)|\{(\w+)\}|([A-Za-z_]\w*))/g;
 /** There `$1` is a field. */
 const IN_AWK = /\bawk\b[^'\n]*'[^'\n]*$/;
@@ -55,7 +55,8 @@ export async function expand(template: string, expansion: Expansion): Promise<st
   let text = '';
   let from = 0;
   for (const { 0: whole, 1: fenced, 2: inline, index } of template.matchAll(INLINE)) {
-    text += fill(template.slice(from, index), false) + (await expansion.run(fill(fenced ?? inline ?? '', true)));
+    text +=
+      fill(template.slice(from, index), false) + (await expansion.run(fill(fenced?.trim() ?? inline ?? '', true)));
     from = index + whole.length;
   }
   text += fill(template.slice(from), false);
