@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { version } from '@playwright/mcp/package.json';
 import { expect, test } from 'vitest';
-import { devDependencies } from '../../../package.json';
+
 import { findChromium } from '../../../scripts/lib/chromium.mjs';
 import { serve } from '../web/support.mjs';
 import { via, withServers } from './support.mjs';
@@ -13,7 +14,7 @@ const SERVER = resolve(import.meta.dirname, '../../../node_modules/@playwright/m
 function host({ home, env }) {
   const bin = join(home, 'bin');
   mkdirSync(bin);
-  const wanted = `[ "$2" = @playwright/mcp@${devDependencies['@playwright/mcp']} ] || exit 1`;
+  const wanted = `[ "$2" = @playwright/mcp@${version} ] || exit 1`;
   // Chromium's own sandbox does not start as root, or in most containers.
   const script = `#!/bin/sh\n${wanted}\nshift 2\nexec "${process.execPath}" "${SERVER}" "$@" --no-sandbox\n`;
   writeFileSync(join(bin, 'npx'), script, { mode: 0o755 });

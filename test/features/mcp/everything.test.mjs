@@ -48,8 +48,9 @@ test('tools, images, resources, prompts and progress work over stdio', async () 
   expect(await say({ text: 'Read it', attachments: [attachment] })).toContain('Architecture');
 });
 
-test('a form is put to the person, and a wrong answer is asked again', async () => {
-  const reins = await withServers({ all: everything });
+test('a form is put to the person, and a wrong answer is asked again, and a page opens only after a yes', async () => {
+  const opened = [];
+  const reins = await withServers({ all: everything }, { host: { openUrl: (url) => void opened.push(url) } });
   reins.start([{ calls: [via('mcp__all__trigger-elicitation-request')] }, { say: 'Done.' }]);
   await expect.poll(() => reins.conversation.approvals.pending.length).toBe(1);
   const [{ request }] = await reins.proposals();
@@ -65,6 +66,13 @@ test('a form is put to the person, and a wrong answer is asked again', async () 
     action: 'accept',
     content: { name: 'Ada', check: true, integer: 7, untitledMultipleSelectEnum: ['Piano', 'Drums'] },
   });
+
+  const url = 'https://pay.invalid/1';
+  reins.start([{ calls: [via('mcp__all__trigger-url-elicitation', { url })] }, { say: 'Done.' }]);
+  expect([(await reins.proposals())[0].request.subject, opened]).toEqual([url, []]);
+  await reins.answer({ kind: 'accept' });
+  await reins.finish();
+  expect(opened).toEqual([url]);
 });
 
 test('over HTTP, a call ends when the server dies, and the next finds it again', async () => {

@@ -91,6 +91,8 @@ test('a browser opens only when the person signs in, and the token is renewed an
     ).mode & 0o777,
   ).toBe(0o600);
 
+  expect(reins.conversation.lead.exposure(join(folder, 'any.json'))).toBe('guarded');
+
   server.access = 'expired';
   expect(await who(reins)).toBe('team blue');
   expect(JSON.stringify(reins.conversation.log.all.entries)).not.toContain(server.access);

@@ -5,6 +5,7 @@ import { compose } from '../../../src/extension/compose.ts';
 import { call } from '../../support/api-server.mjs';
 import { cli } from '../../support/cli.mjs';
 import { harness } from '../../support/harness.mjs';
+import { serve } from '../web/support.mjs';
 import { config, odd, pidsOf, via, withServers } from './support.mjs';
 
 function isAlive(pid) {
@@ -99,7 +100,7 @@ test('odd tools are kept where they can be, and cost the others nothing', async 
 test('servers that die, flood or are missing are named with the cause, and hold nothing up', async () => {
   const reins = await withServers({
     dies: odd('dies', { env: { SERVICE_TOKEN: 'plain-words-as-token' } }),
-    floods: odd('floods', { timeout: 1000 }),
+    floods: odd('floods', { env: { MCP_TIMEOUT: 1000 } }),
     missing: { command: 'no-such-program --flag' },
     good: odd(),
   });
@@ -120,6 +121,16 @@ test('a server that is still connecting ends with the conversation, and so does 
   await expect.poll(() => pidsOf(reins)).toHaveLength(2);
   await reins.conversation.close();
   await expect.poll(() => pidsOf(reins).map(isAlive)).toEqual([false, false]);
+});
+
+test('a remote server is reached through the proxy, and a local one is told of it', async () => {
+  const proxy = await serve((_, response) => response.writeHead(503).end('Closed today'));
+  const host = { network: () => ({ httpProxy: proxy.url, noProxy: [] }) };
+  const reins = await withServers({ far: { url: 'http://mcp.invalid/mcp' }, s: odd() }, { host });
+  const [far, local] = await reins.call(via('mcp__far__any'), via('mcp__s__env'));
+  expect(far.text).toBe('MCP server far: It answered with HTTP 503. Closed today');
+  expect(proxy.hits[0]).toBe('http://mcp.invalid/mcp');
+  expect(JSON.parse(local.text).HTTP_PROXY).toBe(proxy.url);
 });
 
 test('the command line uses a project server only with --trust, and killing it leaves no server', async () => {

@@ -17,6 +17,7 @@ const START_MS = 60_000;
 const SILENCE_MS = 300_000;
 const PING_MS = 10_000;
 const GOODBYE_MS = 500;
+const RELIST_WAIT_MS = 3000;
 const RELIST_PAUSE_MS = 200;
 /** The most that a timer takes. The limits here are Reins' own, so the library's is put out of reach. */
 const NEVER = 2 ** 31 - 1;
@@ -60,7 +61,7 @@ export class Connection {
   }
 
   async open(): Promise<void> {
-    const limitMs = Math.min(this.#silenceMs, START_MS);
+    const limitMs = Math.min(Math.round(Math.abs(Number(this.#launch.env.MCP_TIMEOUT))) || START_MS, NEVER);
     const late = AbortSignal.timeout(limitMs);
     const signal = AbortSignal.any([late, this.#closed.signal]);
     try {
@@ -93,7 +94,9 @@ export class Connection {
       const onprogress: RequestOptions['onprogress'] = (progress) => watch.progress(progress);
       const result = await send(this.#client, { signal: watch.signal, timeout: NEVER, onprogress });
       // A call that changed the list should be followed by a request that knows of it.
-      await unlessStopped(this.#relisting ?? Promise.resolve(), AbortSignal.timeout(GOODBYE_MS)).catch(() => undefined);
+      await unlessStopped(this.#relisting ?? Promise.resolve(), AbortSignal.timeout(RELIST_WAIT_MS)).catch(
+        () => undefined,
+      );
       return result;
     } catch (error) {
       throw watch.signal.aborted ? watch.signal.reason : this.#explained(error);
