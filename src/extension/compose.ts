@@ -1,4 +1,3 @@
-import { openDocuments } from './adapters/documents';
 import { openStore } from './adapters/store/conversation-store';
 import { projectFolder } from './adapters/store/project';
 import { type Commands, composeCommands } from './compose/commands';
@@ -8,6 +7,7 @@ import { type Endurance, composeEndurance, historyOf } from './compose/endurance
 import { type Extensions, composeExtensions } from './compose/extensions';
 import { type Knowledge, composeKnowledge } from './compose/knowledge';
 import { type Safety, composeSafety } from './compose/safety';
+import { type Teamwork, composeTeamwork } from './compose/teamwork';
 import { type Undo, composeUndo } from './compose/undo';
 import { Conversation } from './core/conversation';
 import type { Feature } from './core/feature';
@@ -20,7 +20,6 @@ import { notebooksFeature, renderIfNotebook } from './features/notebooks';
 import { planFeature } from './features/plan';
 import { questionsFeature } from './features/questions';
 import { searchFeature } from './features/search';
-import { subagentsFeature } from './features/subagents';
 import { titlesFeature } from './features/titles';
 import { todosFeature } from './features/todos';
 import type { Host } from './host';
@@ -34,6 +33,7 @@ export interface Session {
   undo: Undo;
   knowledge: Knowledge;
   extensions: Extensions;
+  teamwork: Teamwork;
   composer: Composer;
 }
 
@@ -43,16 +43,12 @@ export function compose(host: Host, id?: string): Session {
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy, safety.settings);
   const extensions = composeExtensions(host, { safety });
-  const subagents = subagentsFeature({
-    documents: openDocuments(host),
-    matches: (...args) => safety.matches(...args),
-    release: (agent) => commands.release(agent),
-  });
+  const teamwork = composeTeamwork(host, { safety, commands, usdOf: (agent) => endurance.usdOf(agent) });
   const knowledge = composeKnowledge(host, {
     safety,
     commands,
     callServer: extensions.callServer,
-    inventories: [(agent) => subagents.inventory(agent), extensions.inventory],
+    inventories: [teamwork.inventory, extensions.inventory],
   });
   const endurance = composeEndurance(host, safety.settings, knowledge.instructions);
   const undo = composeUndo(host, safety.policy);
@@ -73,7 +69,7 @@ export function compose(host: Host, id?: string): Session {
     ...commands.features,
     todosFeature(),
     questionsFeature(),
-    subagents,
+    ...teamwork.features,
     ...extensions.features,
     ...safety.features,
     ...undo.features,
@@ -91,5 +87,5 @@ export function compose(host: Host, id?: string): Session {
   const conversation = new Conversation({ store, roots, model, files: undo.files, features, defaults, attended });
   for (const feature of features) feature.opened?.(conversation.lead);
   const composer = composeComposer(host, conversation.lead, undo);
-  return { conversation, safety, commands, endurance, undo, knowledge, extensions, composer };
+  return { conversation, safety, commands, endurance, undo, knowledge, extensions, teamwork, composer };
 }

@@ -93,6 +93,6 @@ export class Attention implements vscode.Disposable {
     this.#stop[busy ? 'show' : 'hide']();
     // The editor does not remove a badge that is set to undefined, but it hides one of zero.
     const value = waiting + this.#unseen.size;
-    if (view && 'show' in view) view.badge = { value, tooltip: value ? words : '' };
+    if (view && 'show' in view) view.badge = { value, tooltip: value ? words.replace('Reins ', '') : '' };
   }
 }
