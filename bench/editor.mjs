@@ -106,18 +106,23 @@ async function open(title) {
 
 const PARTS = {
   async activation() {
-    const times = [];
+    const [times, firstUses] = [[], []];
     for (let round = 0; round < 3; round++) {
+      await editor.runCommand('View: Show Explorer');
       await editor.reload();
-      await composer.waitFor();
       await editor.runCommand('Developer: Show Running Extensions');
       const line = page
         .locator('.runtime-extensions-editor .extension', { hasText: 'Reins' })
-        .locator('.activation-time');
+        .locator('.activation-time', { hasText: /\dms/ });
       times.push(Number(/(\d+)ms/.exec(await line.innerText())[1]));
+      const start = performance.now();
+      await editor.openChat();
+      await composer.waitFor();
+      firstUses.push(Math.round(performance.now() - start));
       await editor.reset();
     }
     report('activation, loading the code included', `${times.join(', ')} ms`);
+    report('from the first click on the icon to the composer, which loads the rest', `${firstUses.join(', ')} ms`);
   },
 
   async streaming() {
