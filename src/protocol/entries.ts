@@ -1,6 +1,7 @@
 // The records of a conversation's log. docs/storage.md describes the file.
 import type { Answer, Decision, DiffPreview, Mode, Proposal } from './approvals';
 import type { Chip } from './attachments';
+import type { Evidence, Finding } from './evidence';
 import type { Action } from './pages';
 import type { Spending } from './usage';
 import type { Content, Reply, ToolCall, ToolDefinition, Usage } from './wire';
@@ -68,6 +69,9 @@ export interface Recap {
   spending?: Spending;
   /** The files that it changed, by edit or command. */
   files?: string[];
+  evidence?: Evidence;
+  /** What a review in it found. */
+  findings?: Finding[];
 }
 
 export type Event =
