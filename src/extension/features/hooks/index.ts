@@ -4,6 +4,7 @@ import type { Agent } from '../../core/agent';
 import { Halt } from '../../core/errors';
 import type { Feature } from '../../core/feature';
 import { type Fold, defineFact } from '../../core/log';
+import { shortPath } from '../../core/paths';
 import { count } from '../../core/text/clip';
 import { transcript } from '../../core/transcript';
 import { type Matches, callHooks } from './calls';
@@ -100,7 +101,7 @@ export function hooksFeature(options: HooksOptions): Hooks {
   async function reportUnused(agent: Agent): Promise<void> {
     const lines = (await registry.all(agent)).flatMap(({ event, source, problem }) => {
       const why = problem ?? (source.scope === 'project' && !options.trusted() && 'The folder is not trusted.');
-      return why && why !== SWITCHED_OFF ? `${event} in ${source.path}: ${why}` : [];
+      return why && why !== SWITCHED_OFF ? `${event} in ${shortPath(source.path, agent.roots)}: ${why}` : [];
     });
     const news = lines.filter((line) => !reported.has(line));
     if (!news.length) return;

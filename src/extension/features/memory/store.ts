@@ -67,7 +67,7 @@ export class Memories {
     agent.conversation.lead.notify({
       level: 'info',
       text: first ? `${what}: ${clip(first.replaceAll(/\s+/g, ' '), 160)}` : `${what}.`,
-      detail: agent.mask(detail.join('\n')),
+      detail: first && first.length <= 160 && detail.length === 1 ? undefined : agent.mask(detail.join('\n')),
       actions: [
         { label: 'Undo', command: UNDO, args: JSON.stringify(change) },
         { label: 'Manage', command: 'memory' },

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { PageItem, PageSection } from '../../../protocol/pages';
+import type { PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
 import { flagOf, listOf, textOf } from '../../core/documents';
 import { messageOf } from '../../core/errors';
@@ -15,6 +15,7 @@ import { transcript } from '../../core/transcript';
 import { type Skill, isForModel, nestedFolders, scan, usable } from './catalog';
 import { Invoker, POWERS, type Sources, powersOf } from './invoke';
 import { closest, listing } from './listing';
+import { sectionOf } from './page';
 import description from './skill.md';
 import { type Use, used, uses } from './uses';
 
@@ -203,24 +204,6 @@ export function skillsFeature(sources: Sources): Skills {
       const news = unlisted(await all(agent), agent);
       return news.length ? [`<reins>${listing(news)}</reins>`] : [];
     },
-    async inventory(agent) {
-      const skills = await all(agent);
-      const earlier = agent.features.slice(0, -1).map(async (feature) => (await feature.commands?.(agent)) ?? []);
-      const taken = new Set((await Promise.all(earlier)).flat().map(({ name }) => name));
-      return [{ title: 'Skills and commands', items: skills.map((skill) => itemOf(skill, taken, sources)) }];
-    },
+    inventory: async (agent) => [await sectionOf(await all(agent), agent, sources)],
   };
-}
-
-function itemOf(skill: Skill, taken: Set<string>, { trust }: Sources): PageItem {
-  const { name, path, scope, problem, shadowed, description: said } = skill;
-  const item = { label: `/${name}`, file: path ? { path } : undefined };
-  if (problem) return { ...item, state: 'warning', detail: problem };
-  if (shadowed) return { ...item, state: 'off', detail: said };
-  const [standing = 'trusted'] = trust.standings(POWERS, powersOf(skill));
-  const limit =
-    (taken.has(name) && `A built-in command has this name, so type /${scope}:${name}.`) ||
-    (standing === 'untrusted' && 'Its permissions and hooks do nothing, since the folder is not trusted.') ||
-    (standing === 'changed' && 'Its permissions or hooks have changed, so using it asks first.');
-  return { ...item, state: limit ? 'warning' : 'ok', detail: limit || clip(said, 200) };
 }
