@@ -173,7 +173,7 @@ export class Connection {
     this.#stale = true;
     if (!this.#ready || this.#relisting || !client) return;
     this.#stale = false;
-    const signal = AbortSignal.any([AbortSignal.timeout(START_MS), this.#closed.signal]);
+    const signal = AbortSignal.timeout(START_MS);
     this.#relisting = listCatalog(client, signal, (text) => this.#listener.log(text))
       .then((catalog) => this.#listener.listed(catalog))
       .catch((error: unknown) => this.#listener.log(`${messageOf(error)}\n`))

@@ -101,11 +101,14 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
       const named = query.includes(prefix) || query.toLowerCase().split(/\s+/).includes(entry.name.toLowerCase());
       return named || !server.catalog;
     });
-    const patience = AbortSignal.any([signal, AbortSignal.timeout(SEARCH_WAIT_MS)]);
+
     const troubles = await Promise.all(
       needed.map(async (member) => {
         const { server } = member;
-        if (server.status.state !== 'failed' && !slow.has(server)) await start(member, patience).catch(() => undefined);
+        if (server.status.state !== 'failed' && !slow.has(server)) {
+          await unlessStopped(start(member, signal), AbortSignal.timeout(SEARCH_WAIT_MS)).catch(() => undefined);
+        }
+        signal.throwIfAborted();
         if (server.status.state === 'connected') return [];
         slow.add(server);
         return failureOf(member, server.status.reason ?? 'It is still starting.').message;
