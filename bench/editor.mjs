@@ -106,7 +106,7 @@ async function open(title) {
 
 const PARTS = {
   async activation() {
-    const [times, firstUses] = [[], []];
+    const [times, others, firstUses] = [[], [], []];
     for (let round = 0; round < 3; round++) {
       await editor.runCommand('View: Show Explorer');
       await editor.reload();
@@ -115,6 +115,8 @@ const PARTS = {
         .locator('.runtime-extensions-editor .extension', { hasText: 'Reins' })
         .locator('.activation-time', { hasText: /\dms/ });
       times.push(Number(/(\d+)ms/.exec(await line.innerText())[1]));
+      const all = await page.locator('.activation-time').allInnerTexts();
+      others.push(...all.flatMap((text) => /(\d+)ms/.exec(text)?.[1] ?? []).map(Number));
       const start = performance.now();
       await editor.openChat();
       await composer.waitFor();
@@ -122,6 +124,7 @@ const PARTS = {
       await editor.reset();
     }
     report('activation, loading the code included', `${times.join(', ')} ms`);
+    report('activation of all extensions in those windows', spread(others));
     report('from the first click on the icon to the composer, which loads the rest', `${firstUses.join(', ')} ms`);
   },
 

@@ -20,7 +20,7 @@ async function shootTheFix(editor, api) {
   const { send, answer, shown, button } = chatControls(editor);
   const save = async (name) => {
     await page.mouse.move(1000, 800);
-    await editor.token('class').waitFor({ timeout: 60_000 }); // a word is a token of its own once it is coloured
+    await editor.token('isSafeInteger').waitFor({ timeout: 60_000 }); // a token of its own once the last lines are coloured
     await page.locator('.statusbar').getByText('Analyzing').waitFor({ state: 'hidden', timeout: 60_000 });
     await page.screenshot({ path: join(root, 'docs/images', `${name}.png`) });
   };

@@ -66,6 +66,13 @@ describe('rows', () => {
     expect(await button('Latest').count()).toBe(0);
   });
 
+  test('a server’s tool is named in full where there is room', async () => {
+    await panel.reset([tool('call', { tool: 'mcp__all__get-a-tiny-image-now', subject: '', status: 'done' })]);
+    expect(
+      await page.getByText('all: get-a-tiny-image-now').evaluate((name) => name.scrollWidth - name.clientWidth),
+    ).toBe(0);
+  });
+
   test('a line of 5 MB is all there, and typing goes on', async () => {
     await panel.reset([text('a', 'x'.repeat(5_000_000)), said(1, 'y'.repeat(1_000_000))]);
     await box('Message').pressSequentially('still here');

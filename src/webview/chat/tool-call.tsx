@@ -40,7 +40,7 @@ export function ToolCall({ row }: { row: ToolRow }) {
   const { tool, file, status, text, view, ms, writing } = row;
   const roots = usePanel('roots');
   const running = status === 'running';
-  const name = TOOLS[tool]?.name ?? tool;
+  const name = TOOLS[tool]?.name ?? tool.replace(/^mcp__(.+?)__/, '$1: ');
   const subject = file ? shortPath(row.subject, roots) : row.subject.slice(0, SUBJECT_CHARACTERS);
   const diff = view?.diff;
   const images = view?.images?.filter((url) => url.startsWith('data:image/')) ?? [];
@@ -53,7 +53,9 @@ export function ToolCall({ row }: { row: ToolRow }) {
 
   const head = () => (
     <>
-      <span className="tool-name clip">{name}</span>
+      <span className="tool-name clip" title={tool}>
+        {name}
+      </span>
       {file ? (
         <Link className="clip clip-start" title={file.path} onOpen={() => post({ type: 'openFile', ...file })}>
           <bdi>{subject}</bdi>
