@@ -18,7 +18,7 @@ export class Locked extends Error {
  */
 export function lock(folder: string): () => void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const own = `lock-${process.pid}-${birthOf(process.pid)}`;
+  const own = (ownName ??= `lock-${process.pid}-${birthOf(process.pid)}`);
   if (held.has(folder)) throw new Locked(process.pid);
   writeFileSync(join(folder, own), '', { mode: 0o600 });
   const release = () => {
@@ -39,6 +39,7 @@ export function lock(folder: string): () => void {
 }
 
 const held = new Set<string>();
+let ownName: string | undefined;
 
 function isAlive(pid: number, birth: string, file: string): boolean {
   const madeAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;

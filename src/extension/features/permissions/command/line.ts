@@ -47,7 +47,20 @@ export function unclearLine(unclear: string): Line {
   return { parts: [], redirections: [], unclear, lingers: true };
 }
 
+let latest: { key: string; line: Line } | undefined;
+
+/**
+ * Planning, judging and starting a command each ask for its line. It expands globs, so it is kept only until the
+ * event loop turns, and never across an approval or another command.
+ */
 export function readLine(command: string, cwd: string, home: string): Line {
+  const key = [cwd, home, command].join('\0');
+  if (!latest) setImmediate(() => (latest = undefined));
+  if (latest?.key !== key) latest = { key, line: parseLine(command, cwd, home) };
+  return latest.line;
+}
+
+function parseLine(command: string, cwd: string, home: string): Line {
   if (command.length > MAX_LENGTH) return unclearLine(`it is longer than ${MAX_LENGTH} characters`);
   const reader = new LineReader(cwd, home);
   try {
