@@ -47,6 +47,7 @@ export function cliHost(options: Options, env: NodeJS.ProcessEnv, { needsModel =
     files: diskFiles,
     defaults: { model: options.model ?? connected?.model ?? DEFAULT_MODEL, mode: options.mode },
     attended: options.driven,
+    proof: options.proof,
     learns: options.memory,
     systemPrompt: options.systemPrompt,
     openUrl: (url) => progress(`Open ${url}`),

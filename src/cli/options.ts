@@ -19,6 +19,7 @@ export interface Options {
   maxBudgetUsd?: number;
   trust: boolean;
   memory: boolean;
+  proof: { checks: string[]; protect: string[] };
   systemPrompt: { override?: string; append?: string };
   help: boolean;
   version: boolean;
@@ -46,6 +47,8 @@ export function parseOptions(args: string[]): Options {
       'max-budget-usd': text,
       trust: { type: 'boolean' },
       memory: { type: 'boolean' },
+      check: list,
+      protect: list,
       'system-prompt': text,
       'append-system-prompt': text,
       help: { type: 'boolean', short: 'h' },
@@ -76,6 +79,7 @@ export function parseOptions(args: string[]): Options {
     maxBudgetUsd: positive('--max-budget-usd', values['max-budget-usd']),
     trust: values.trust ?? false,
     memory: values.memory ?? false,
+    proof: { checks: values.check ?? [], protect: values.protect ?? [] },
     systemPrompt: { override: values['system-prompt'], append: values['append-system-prompt'] },
     help: values.help ?? false,
     version: values.version ?? false,

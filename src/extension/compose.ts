@@ -6,6 +6,7 @@ import { composeDoctor } from './compose/doctor';
 import { type Endurance, composeEndurance, historyOf } from './compose/endurance';
 import { type Extensions, composeExtensions } from './compose/extensions';
 import { type Knowledge, composeKnowledge } from './compose/knowledge';
+import { composeProof } from './compose/proof';
 import { type Safety, composeSafety } from './compose/safety';
 import { type Teamwork, composeTeamwork } from './compose/teamwork';
 import { type Undo, composeUndo } from './compose/undo';
@@ -73,6 +74,7 @@ export function compose(host: Host, id?: string): Session {
     ...extensions.features,
     ...safety.features,
     ...undo.features,
+    ...composeProof(host, { safety, undo }).features,
     planFeature({
       modes: () => safety.modes(),
       model: () => personalValues(safety.settings, 'planModel').find((each) => typeof each === 'string'),

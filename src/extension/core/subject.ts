@@ -11,5 +11,22 @@ export function subjectOf({ input }: Pick<ToolCall, 'input'>): Pick<ToolRow, 'su
   const path = text('file_path', 'notebook_path');
   if (path)
     return { subject: clip(path, MAX_LENGTH), file: { path, line: Number(fields.offset ?? fields.line) || undefined } };
-  return { subject: clip(text('command', 'pattern', 'url', 'query', 'skill', 'description', 'job') ?? '', MAX_LENGTH) };
+  return {
+    subject: clip(
+      text(
+        'command',
+        'pattern',
+        'url',
+        'query',
+        'skill',
+        'subject',
+        'description',
+        'to',
+        'taskId',
+        'request_id',
+        'id',
+      ) ?? '',
+      MAX_LENGTH,
+    ),
+  };
 }

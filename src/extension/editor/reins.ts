@@ -9,6 +9,7 @@ import { activeFile, sharesOpenFile, watchActiveFile } from './context/active-fi
 import { Mentions } from './context/mentions';
 import { TerminalOutput, problemsText } from './context/sources';
 import { editorHost, workspaceRoots } from './editor-host';
+import { FindingComments } from './findings';
 import { Gauges } from './panel/gauges';
 import { HistoryScreen } from './panel/history';
 import { handle } from './panel/messages';
@@ -35,6 +36,7 @@ export class Reins {
   readonly proposals = new Proposals(this.inline);
   readonly mentions = new Mentions();
   readonly #plans = new PlanDocuments();
+  readonly #findings = new FindingComments();
   readonly #terminals = new TerminalOutput();
   readonly #gauges = new Gauges(() => this.#redraw());
   /** The conversations that a loaded panel has shown. */
@@ -73,6 +75,7 @@ export class Reins {
       this.mentions,
       this.#terminals,
       this.#plans,
+      this.#findings,
       watchActiveFile(() => this.#redraw()),
       vscode.window.onDidChangeWindowState(() => this.#syncSoon()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.panels.reopen().catch(report)),
@@ -140,6 +143,7 @@ export class Reins {
     const conversations = [...shown].map(({ conversation }) => conversation);
     this.proposals.sync(conversations);
     this.#plans.sync(conversations);
+    this.#findings.sync([...shown]);
     this.changes.sync();
     this.#redraw();
   }
