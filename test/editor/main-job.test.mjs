@@ -276,7 +276,7 @@ test('a half-decided edit and unsaved typing in it wait through a reload', async
   await window.reload();
   await window.card(CARD).getByText('Accepted').waitFor();
   await expect.poll(hunkLenses).toBe(1);
-  await window.codeLens('Edit').click();
+  await window.answer(CARD, 'Edit Proposal');
   await typeIntoProposal('mine;\n');
   await window.reload();
   await expect.poll(window.activeText).toContain('mine;');

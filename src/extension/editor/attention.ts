@@ -22,7 +22,7 @@ export class Attention implements vscode.Disposable {
     Object.assign(this.#status, { name: 'Reins', command: 'reins.showWaiting' });
     Object.assign(this.#stop, {
       name: 'Stop Reins',
-      text: '$(debug-stop)',
+      text: '$(stop-circle)',
       tooltip: 'Stop Reins',
       command: 'reins.stopAll',
       accessibilityInformation: { label: 'Stop Reins', role: 'button' },
