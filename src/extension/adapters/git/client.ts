@@ -7,6 +7,8 @@ export interface GitOptions {
   userHome?: string;
   /** A bare repository to work in. */
   gitFolder?: string;
+  /** An index to use in place of the repository's. */
+  indexFile?: string;
   config?: string[];
   input?: Buffer | string;
   signal?: AbortSignal;
@@ -25,7 +27,7 @@ const INERT_ENVIRONMENT = {
 
 /** A client whose commands fail on any exit code but 0. One that prints nothing takes 50 ms longer. */
 export async function gitClient(options: GitOptions = {}): Promise<SimpleGit> {
-  const { userHome, gitFolder, config = [], input, signal } = options;
+  const { userHome, gitFolder, indexFile, config = [], input, signal } = options;
   const { simpleGit } = await import('simple-git');
   const { PATH, SystemRoot } = process.env;
   const own = userHome ? { HOME: userHome } : { GIT_CONFIG_NOSYSTEM: '1' };
@@ -36,6 +38,7 @@ export async function gitClient(options: GitOptions = {}): Promise<SimpleGit> {
     ...INERT_ENVIRONMENT,
     ...own,
     ...(gitFolder && { GIT_DIR: gitFolder }),
+    ...(indexFile && { GIT_INDEX_FILE: indexFile }),
   };
   return simpleGit({
     // Windows looks for a program in the working folder first, so that is never a project.

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Repositories } from '../../core/repositories';
-import { fields, git } from './client';
+import { gitIn } from './checkout';
+import { fields } from './client';
 import { gitFolderOf, readSmallFile, repositoryOf } from './locate';
 
 /** Keeps the command line within Windows' limit. */
@@ -12,11 +13,7 @@ export function repositories(userHome: string): Repositories {
   async function within(folder: string, signal: AbortSignal) {
     const top = repositoryOf(folder);
     if (!top) throw new Error(`${folder} is not in a git repository.`);
-    // Otherwise `git diff` rewrites the index.
-    const config = ['diff.autoRefreshIndex=false'];
-    const run = (args: string[]) => git(['-C', top, `--work-tree=${top}`, ...args], { userHome, signal, config });
-    config.push(...withoutFilters(fields(await run(['config', '-z', '--list', '--name-only']))));
-    return { top, run };
+    return { top, run: await gitIn(top, { userHome, signal }) };
   }
 
   return {
@@ -62,13 +59,4 @@ export function repositories(userHome: string): Repositories {
       return { files, diff, subjects: subjects.split('\n').filter(Boolean) };
     },
   };
-}
-
-/** Git passes a file whose time has changed through its clean filter, which is a command. */
-function withoutFilters(keys: string[]): string[] {
-  const names = new Set(keys.flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []));
-  return [...names].flatMap((name) => {
-    if (!/^[\w.-]+$/.test(name)) throw new Error('The repository has a filter that cannot be turned off.');
-    return [`filter.${name}.clean=`, `filter.${name}.process=`, `filter.${name}.required=false`];
-  });
 }

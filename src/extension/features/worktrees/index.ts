@@ -1,0 +1,78 @@
+import type { Agent } from '../../core/agent';
+import type { Feature } from '../../core/feature';
+import { ownCall } from '../../core/gate/own-call';
+import { isInside } from '../../core/paths';
+import type { Isolation, Worktrees } from '../../core/worktrees';
+import { bringBack } from './bring-back';
+import { MERGE_EDITS, MERGE_FILES, mergeTools } from './merge-tools';
+import { lossOf, occupantOf } from './removal';
+import { worktreeTool } from './tool';
+
+const SETUP_TIMEOUT_MS = 600_000;
+
+interface Collaborators {
+  worktrees: Worktrees;
+  /** The command that readies a new worktree. */
+  setup(): string | undefined;
+}
+
+const isMerge = (tool: string) => tool === MERGE_EDITS || tool === MERGE_FILES;
+
+export function worktreesFeature({ worktrees, setup }: Collaborators): { feature: Feature; isolation: Isolation } {
+  /** A later merge is planned over what the earlier one left. */
+  let merging: Promise<unknown> = Promise.resolve();
+  let inUse = false;
+
+  const isolation: Isolation = {
+    open(name, parent) {
+      inUse = true;
+      return worktrees.open(name, parent.roots);
+    },
+    bringBack(name, agent, signal) {
+      const merged = merging.then(() => bringBack(worktrees, name, agent, signal));
+      merging = merged.catch(() => undefined);
+      return merged;
+    },
+    catchUp: (name) => worktrees.catchUp(name),
+    async tidy(name, agent) {
+      if ((await lossOf(worktrees, name)) || occupantOf(worktrees, name, agent)) return false;
+      await worktrees.remove(name);
+      return true;
+    },
+  };
+
+  async function prepare(agent: Agent, signal: AbortSignal): Promise<void> {
+    const worktree = worktrees.holding(agent.roots[0]);
+    if (!worktree || worktree.ready) return;
+    const command = setup();
+    if (command) {
+      const input = { command, description: 'Set up the worktree', timeout: SETUP_TIMEOUT_MS };
+      const { status, text } = await ownCall(agent, { name: 'Bash', input, asking: 'usual' }, signal);
+      signal.throwIfAborted();
+      if (status !== 'done') agent.tell(`The worktree's set-up command, ${command}, did not succeed:\n${text}`);
+    }
+    await worktrees.markReady(worktree.name);
+  }
+
+  const tool = [worktreeTool(worktrees, isolation)];
+  const feature: Feature = {
+    opened: () => void (inUse = worktrees.list().length > 0),
+    tools: mergeTools(worktrees),
+    hides: isMerge,
+    deferred: () => (inUse ? tool : []),
+    beforeStep: prepare,
+    judge({ call, effects }, agent) {
+      const worktree = effects.some(({ kind }) => kind === 'write') && worktrees.holding(agent.roots[0]);
+      if (!worktree || isMerge(call.name)) return undefined;
+      const { origin, folder } = worktree;
+      const strays = (path: string) => !isInside(path, folder) && (isInside(path, origin) || worktrees.owns(path));
+      if (!effects.some((effect) => effect.kind === 'write' && strays(effect.path))) return undefined;
+      return {
+        verdict: 'deny',
+        by: 'default',
+        reason: `That is another checkout. You work in ${folder}: edit the file there.`,
+      };
+    },
+  };
+  return { feature, isolation };
+}
