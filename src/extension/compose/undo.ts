@@ -17,6 +17,7 @@ import { projectFolder } from '../adapters/store/project';
 import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
 import type { Files } from '../core/ports';
+import type { FileHistory } from '../core/snapshots';
 import { type FileReview, changesFeature } from '../features/changes';
 import { type Recorder, checkpointsFeature } from '../features/checkpoints';
 import { gitFeature } from '../features/git';
@@ -51,6 +52,8 @@ export interface Undo {
   features: Feature[];
   /** The conversation writes through these, so that each edit is recorded exactly. */
   files: Files;
+  /** The stored versions of files. */
+  history: () => FileHistory;
   changes: Changes;
   checkpoints: Checkpoints;
   /** The editor calls these before and after it writes a file or folder, so that a save during a command stays the person's. */
@@ -79,6 +82,7 @@ export function composeUndo(host: Host, policy: CommandPolicy): Undo {
   return {
     features: [feature, reviewing, git.feature],
     files,
+    history,
     changes: { ...changes, lastAction: () => restorer().lastAction(), takeBack: () => restorer().takeBack() },
     checkpoints: {
       ...checkpoints,

@@ -42,7 +42,8 @@ export async function create(name: string, folder: string, from: Roots, tools: T
 
   mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   // The files come in a second step, since a config can name filters that hold only in the new worktree.
-  await run(['worktree', 'add', '--force', '--no-checkout', '-b', branch, folder, commit]);
+  // The lock keeps a git that cannot see the folder, as in another agent's sandbox, from pruning it.
+  await run(['worktree', 'add', '--force', '--force', '--lock', '--no-checkout', '-b', branch, folder, commit]);
   try {
     await (
       await tools.gitIn(folder)
@@ -69,7 +70,7 @@ export async function destroy({ folder, origin, branch, commit }: WorktreeRecord
   if (!existsSync(origin)) return rmSync(folder, { recursive: true, force: true });
   const run = await gitIn(origin);
   // Git forgets a worktree whose folder is gone, and no longer knows one that has been pruned.
-  await run(['worktree', 'remove', '--force', folder]).catch((error: unknown) => {
+  await run(['worktree', 'remove', '--force', '--force', folder]).catch((error: unknown) => {
     if (existsSync(folder)) throw error;
   });
   // `-d` fails, and leaves the branch, if it has commits that would be lost.
