@@ -11,6 +11,7 @@ const window = sharedWindow({
 });
 
 async function connect(address, key) {
+  await window.chat.getByText('Own server', { exact: true }).click();
   await window.chat.getByRole('textbox', { name: 'Server address' }).fill(address);
   await window.chat.getByRole('textbox', { name: 'API key' }).fill(key);
   await window.button('Connect').click();

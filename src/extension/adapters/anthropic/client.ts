@@ -8,15 +8,12 @@ import {
   type StreamOptions,
 } from '../../core/model';
 import { Catalog, notAnApi } from './catalog';
-import { type Connection as Target, checkAddress, checkHeaders, checkedKey } from './connection';
+import { type Connection, checkAddress, checkHeaders, checkedKey } from './connection';
 import { explain, isRefusal, windowIn } from './faults';
 import type { Model } from './models';
 import { ReplyBuilder } from './reply-builder';
 import { requestBody, requestHeaders } from './request-body';
 import { type Sdk, eventsOf, openSdk } from './sdk';
-
-export { DEFAULT_BASE_URL } from './connection';
-export type Connection = { baseUrl: string; apiKey: string | undefined };
 
 const SILENCE_MS = 90_000;
 /** A local server says nothing while it reads the prompt, which takes minutes without a graphics card. */
@@ -33,7 +30,7 @@ export interface AnthropicClient extends ModelClient {
   list(): Promise<ModelTraits[]>;
 }
 
-export function anthropicClient(connection: Target): AnthropicClient {
+export function anthropicClient(connection: Connection): AnthropicClient {
   const { baseUrl, apiKey, cloud } = connection;
   const provider = cloud?.provider ?? 'anthropic';
   checkAddress(baseUrl);

@@ -51,8 +51,6 @@ const TABLE: Model[] = [
 /** What the picker offers where there is no Models API. */
 export const OFFERED = ['opus', 'sonnet', 'haiku', 'fable', 'claude-opus-5-5'];
 
-export const KNOWN_MODELS = TABLE.slice(0, OFFERED.length);
-
 /** Older models have dated names on the clouds. */
 const SPELLINGS: Record<string, Partial<Record<Provider, string>>> = {
   'claude-opus-4-6': { bedrock: 'claude-opus-4-6-v1' },
