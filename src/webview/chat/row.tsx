@@ -7,6 +7,7 @@ import { SlotContext } from '../state/panel';
 import type { Slot } from '../state/store';
 import { Fold } from '../ui/fold';
 import { Verbatim } from '../ui/verbatim';
+import { EvidenceCard } from './evidence';
 import { NoticeView } from './notice';
 import { Recap } from './recap';
 import { Subagent } from './subagent';
@@ -42,7 +43,12 @@ function content(row: Row): ReactNode {
       // The key gives each proposal buttons of its own, so focus cannot pass from one to the next.
       return <CardView key={row.card.proposal} card={row.card} />;
     case 'turn':
-      return <Recap row={row} />;
+      return (
+        <>
+          {row.evidence && <EvidenceCard evidence={row.evidence} />}
+          <Recap row={row} />
+        </>
+      );
     case 'notice':
       return <NoticeView notice={row.notice} />;
   }

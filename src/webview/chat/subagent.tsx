@@ -41,7 +41,7 @@ export function Subagent({ row: { subject, text }, agent }: { row: ToolRow; agen
       />
       <div className="line muted small agent-step">
         <span className="clip grow" title={step}>
-          {working ? step || 'Starting' : { done: 'Done', stopped: 'Stopped', failed: 'Failed' }[state]}
+          {step || { working: 'Starting', done: 'Done', stopped: 'Stopped', failed: 'Failed' }[state]}
         </span>
         {count(calls, 'call')} · {costOf(agent)}
       </div>
