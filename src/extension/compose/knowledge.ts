@@ -14,7 +14,7 @@ import { projectFolder } from '../adapters/store/project';
 import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
 import { clearing } from '../features/compaction/clearing';
-import { hooksFeature } from '../features/hooks';
+import { type Hooks, hooksFeature } from '../features/hooks';
 import { instructionsFeature } from '../features/instructions';
 import { memoryFeature } from '../features/memory';
 import { promptFeatures } from '../features/prompt';
@@ -35,6 +35,7 @@ export interface Knowledge {
   last: Feature;
   /** Waits for what is being saved to memory. */
   settled(): Promise<void>;
+  objection: Hooks['objection'];
 }
 
 interface Collaborators {
@@ -104,6 +105,7 @@ export function composeKnowledge(
     features: [prompt.first, ...hooks.features, skills.first, memory],
     instructions,
     last: { ...prompt.last, ...skills.last },
+    objection: hooks.objection,
     settled: () => memory.settled(),
   };
 }

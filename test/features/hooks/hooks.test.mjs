@@ -194,6 +194,14 @@ test('an HTTP hook gets the input and only the allowed variables, and can deny',
   expect(reins.said()).toContain('failed: HTTP 500');
 });
 
+test("a hook can object to a team's task", async () => {
+  const reins = await withHooks({ TaskCompleted: on('if grep -q untested; then echo TEST-IT >&2; exit 2; fi') });
+  const { lead, stopping } = reins.conversation;
+  const objection = (task_subject) =>
+    reins.session.knowledge.objection('TaskCompleted', { task_subject }, lead, stopping);
+  expect([await objection('untested'), await objection('fine')]).toEqual(['TEST-IT', undefined]);
+});
+
 test('a prompt hook asks a model', async () => {
   const reins = await withHooks({ Stop: on({ type: 'prompt', prompt: 'Were tests run? $ARGUMENTS' }) });
   await reins.type('Go', [...done, { say: '{"ok": false, "reason": "RUN-THEM"}' }, ...done, { say: '{"ok": true}' }]);

@@ -2,8 +2,10 @@
 import { messageOf } from '../../core/errors';
 
 const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'] as const;
+const TEAM_EVENTS = ['TaskCreated', 'TaskCompleted', 'TeammateIdle'] as const;
 const EVENTS = [
   ...TOOL_EVENTS,
+  ...TEAM_EVENTS,
   'SessionStart',
   'UserPromptSubmit',
   'Notification',
@@ -14,6 +16,7 @@ const EVENTS = [
   'PostCompact',
   'SessionEnd',
 ] as const;
+export type TeamEvent = (typeof TEAM_EVENTS)[number];
 export type HookEvent = (typeof EVENTS)[number];
 
 /** The fields that each type cannot do without. */

@@ -8,6 +8,7 @@ import { shortPath } from '../../core/paths';
 import { count } from '../../core/text/clip';
 import { transcript } from '../../core/transcript';
 import { type Matches, callHooks } from './calls';
+import type { TeamEvent } from './config';
 import { Dispatcher, type Dispatching, type Firing, said, typeOf } from './dispatch';
 import { Registry, type RegistrySources, SWITCHED_OFF } from './registry';
 
@@ -31,6 +32,13 @@ export interface HooksOptions extends RegistrySources, Dispatching {
 
 export interface Hooks {
   features: Feature[];
+  /** Resolves to why a hook objects, if one does. */
+  objection: (
+    event: TeamEvent,
+    input: Record<string, unknown>,
+    agent: Agent,
+    signal: AbortSignal,
+  ) => Promise<string | undefined>;
   inventory(agent: Agent): Promise<PageSection[]>;
 }
 
@@ -206,5 +214,9 @@ export function hooksFeature(options: HooksOptions): Hooks {
   return {
     features: [callHooks(dispatcher, options.matches, halt), lifecycle],
     inventory: (agent) => registry.inventory(agent),
+    async objection(event, input, agent, signal) {
+      const { block, stop } = await dispatcher.fire({ event, input: () => input }, agent, signal);
+      return block ?? stop;
+    },
   };
 }
