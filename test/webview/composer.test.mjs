@@ -61,6 +61,18 @@ test('the open file is sent only while its chip shows', async () => {
   expect((await panel.posted()).map(({ on }) => on)).toEqual([false, true]);
 });
 
+test('a selection that was removed or left out stays out until another is made', async () => {
+  const activeFile = { kind: 'selection', path: '/code/bank/a.js', startLine: 2, endLine: 5, text: 'code' };
+  await panel.reset([], { activeFile });
+  await panel.send({ type: 'compose', attachments: [activeFile], text: 'First' });
+  await button('Remove a.js:2-5').click();
+  await press('Enter');
+  await panel.update([], { activeFile: { ...activeFile, endLine: 6 } });
+  await button('Leave Out the Open File').click();
+  await press('x', 'Enter');
+  expect((await sent()).map(({ attachments }) => attachments)).toEqual([[], []]);
+});
+
 test('a large paste becomes a chip that can be read, and one past the limit is refused', async () => {
   await panel.reset();
   expect(await transfer(box('Message'), 'paste', { texts: { 'text/plain': ['short'] } })).toBe(true);

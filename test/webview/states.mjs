@@ -197,6 +197,15 @@ export const STATES = {
       '## Fix the account\n\n1. Let `withdraw` take the whole balance.\n2. Make `transfer` pay the recipient.\n3. Run the tests.';
     return reset([ASKED, card(1, { kind: 'plan', text: plan, path: '/plans/1.md' })], { ...USED, status: 'waiting' });
   },
+  evidence({ reset }) {
+    const failures = [{ name: 'a transfer reaches the recipient', old: false }];
+    const checks = [
+      { command: 'npm test', folder: '.', status: 'failed', summary: 'exit 1', changedSince: [], failures },
+    ];
+    const tests = [{ path: '/code/bank/test/account.test.js', change: 'skipped' }];
+    const evidence = { verdict: 'failed', checks, tests, unconfirmed: ['npm run lint'] };
+    return reset([ASKED, text('reply', REPLY), { ...RECAP, evidence }], { ...USED, ...OPEN_FILE });
+  },
   async restore({ reset, send, button }) {
     await reset([ASKED, FAILED_RUN, EDIT, RECAP], USED);
     await button('Edit Message').click();

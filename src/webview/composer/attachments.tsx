@@ -7,6 +7,7 @@ import { usePanel } from '../state/panel';
 import { Button } from '../ui/controls';
 import { Verbatim } from '../ui/verbatim';
 import { attachFiles } from './intake';
+import { coversStanding, leaveOut } from './standing';
 
 function shareOpenFile(on: boolean) {
   post({ type: 'shareOpenFile', on });
@@ -15,6 +16,8 @@ function shareOpenFile(on: boolean) {
 
 function remove(attachment: Attachment) {
   const { text, attachments } = draft.get();
+  // The standing chip would otherwise take its place, and send what was just removed.
+  if (coversStanding(attachment)) leaveOut();
   draft.set({ text, attachments: attachments.filter((each) => each !== attachment) });
   wantsCursor.set(true);
 }
@@ -43,6 +46,7 @@ export const Attachments = memo(function Attachments({
         {standing && (
           <ChipView chip={chipOf(standing)} className="standing">
             <Button look="quiet" icon="eye" label="Stop Sharing the Open File" onClick={() => shareOpenFile(false)} />
+            <Button look="quiet" icon="close" label="Leave Out the Open File" onClick={() => remove(standing)} />
           </ChipView>
         )}
         {attachments.map((each, index) => {

@@ -1,7 +1,7 @@
 import './composer.css';
 import { useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { MAX_MESSAGE_LENGTH, type Attachment } from '../../protocol/attachments';
+import { MAX_MESSAGE_LENGTH } from '../../protocol/attachments';
 import { following } from '../chat/follow-end';
 import { useCell } from '../state/cell';
 import { compose, draft, EMPTY_DRAFT, refusal, sizeOf, wantsCursor } from '../state/draft';
@@ -15,6 +15,7 @@ import { ModelPicker, ModePicker, SandboxState } from './choices';
 import { useCompletion } from './completion';
 import { onPaste, tooLong } from './intake';
 import { remember, useRecall } from './recall';
+import { useStanding } from './standing';
 
 const FOOTER = (
   <div className="footer">
@@ -37,14 +38,6 @@ function Help({ text }: { text: string }) {
       </span>
     </small>
   );
-}
-
-/** The open file goes along unless the person has attached it, or the text is a shell command. */
-function useStanding(text: string, attachments: Attachment[]): Attachment | null {
-  const active = usePanel('activeFile');
-  const attached =
-    active && 'path' in active && attachments.some((each) => 'path' in each && each.path === active.path);
-  return attached || text.startsWith('!') ? null : active;
 }
 
 function stop() {
