@@ -77,6 +77,8 @@ export class Reins {
       this.#plans,
       this.#findings,
       watchActiveFile(() => this.#redraw()),
+      // Another window may have set up the connection.
+      context.secrets.onDidChange(() => this.connection.load().then(() => this.connection.listModels())),
       vscode.window.onDidChangeWindowState(() => this.#syncSoon()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.panels.reopen().catch(report)),
       vscode.workspace.onDidSaveTextDocument(({ fileName }) => fileName.endsWith('.md') && this.#readCommands()),
