@@ -33,7 +33,13 @@ const reins = createRequire(import.meta.url)(bundle);
 
 /** This function is also run from its text, in a fresh process. */
 function hostFor({ diskFiles }, root, dist, stream) {
-  const traits = { contextWindow: 1e9, maxTokens: 64_000, maxTokensCeiling: 64_000, efforts: [] };
+  const traits = {
+    id: 'claude-opus-5-6',
+    contextWindow: 1e9,
+    maxTokens: 64_000,
+    maxTokensCeiling: 64_000,
+    efforts: [],
+  };
   return {
     roots: [root],
     home: `${root}-home/.reins`,
