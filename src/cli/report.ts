@@ -1,9 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type Conversation, LEAD } from '../extension/core/conversation';
 import { clip } from '../extension/core/text/clip';
+import { describeFinding } from '../extension/core/findings';
+import { shortPath } from '../extension/core/paths';
 import { realCall } from '../extension/core/tool';
 import { subjectOf } from '../extension/core/subject';
 import type { Entry, EntryOf } from '../protocol/entries';
+import { type Evidence, TEST_CHANGES, VERDICTS, describeResult, holdsNow } from '../protocol/evidence';
 import type { Spending } from '../protocol/usage';
 import type { ToolCall } from '../protocol/wire';
 import type { Options } from './options';
@@ -23,6 +26,7 @@ export class Report {
   #summary = '';
   #goesOn = false;
   #end: EntryOf<'end'> | undefined;
+  #evidence: Evidence | undefined;
 
   constructor(conversation: Conversation, format: Options['format']) {
     this.#conversation = conversation;
@@ -45,13 +49,18 @@ export class Report {
   /** Prints the result, and returns whether the run succeeded. */
   finish(spent: Spending): boolean {
     // A command may have done its work without a turn.
-    const succeeded = (this.#end?.outcome ?? 'done') === 'done';
-    const error = succeeded ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
-    // A run that only compacted has no reply.
-    const text = this.#turns ? this.#text : this.#summary;
+    const finished = (this.#end?.outcome ?? 'done') === 'done';
+    const error = finished ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
+    const findings = this.#end?.recap?.findings;
+    const listed = findings?.map((each) => describeFinding(each, this.#conversation.lead.roots)).join('\n');
+    // A run that only reviewed, or compacted, has no reply.
+    const text = listed ?? (this.#turns ? this.#text : this.#summary);
+    const required = this.#evidence?.checks.filter((check) => check.required) ?? [];
+    const succeeded = finished && required.every((check) => holdsNow(check) && check.status === 'passed');
+    if (this.#evidence && required.length) this.#showEvidence(this.#evidence);
     if (error) progress(`reins: ${error}`);
     if (this.#format === 'text') {
-      if (succeeded) print(process.stdout.isTTY ? inert(text) : text);
+      if (finished) print(process.stdout.isTTY ? inert(text) : text);
     } else {
       print(
         JSON.stringify({
@@ -69,17 +78,28 @@ export class Report {
             cache_read_input_tokens: spent.cacheRead,
           },
           permission_denials: this.#denied,
+          evidence: this.#evidence,
+          findings,
         }),
       );
     }
     return succeeded;
   }
 
+  #showEvidence({ verdict, checks, tests }: Evidence): void {
+    const { roots } = this.#conversation.lead;
+    progress(`reins: ${VERDICTS[verdict]}.`);
+    for (const check of checks) progress(`  ${check.command} in ${check.folder}: ${describeResult(check)}`);
+    for (const { path, change } of tests) progress(`  ${TEST_CHANGES[change]}: ${shortPath(path, roots)}`);
+  }
+
   #take(entry: Entry): void {
     if (this.#format === 'stream-json') print(JSON.stringify(entry));
     const isLead = entry.agent === LEAD;
-    if (entry.type === 'end' && isLead) this.#end = entry;
-    else if (entry.type === 'notice') progress(entry.notice.text);
+    if (entry.type === 'end' && isLead) {
+      this.#end = entry;
+      this.#evidence = entry.recap?.evidence ?? this.#evidence;
+    } else if (entry.type === 'notice') progress(entry.notice.text);
     else if (entry.type === 'compaction' && isLead) this.#summary = entry.summary;
     else if (entry.type === 'call') this.#calls.set(entry.call.id, entry.call);
     else if (entry.type === 'reply') this.#takeReply(entry);

@@ -1,5 +1,6 @@
 import type { Finding } from '../../protocol/evidence';
 import { type Fold, defineFact } from './log';
+import { type Roots, shortPath } from './paths';
 
 /** A review's findings, which replace those of the review before. */
 export const found = defineFact<Finding[]>('findings');
@@ -13,3 +14,7 @@ export const openFindings: Fold<Finding[]> = {
     return found.of(entry) ?? (closed ? open.filter(({ id }) => !closed.includes(id)) : open);
   },
 };
+
+export function describeFinding({ path, line, text }: Finding, roots: Roots): string {
+  return `${shortPath(path, roots)}:${line}: ${text}`;
+}

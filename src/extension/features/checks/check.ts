@@ -1,0 +1,57 @@
+/** In the order in which they run: the quick ones first. */
+export const KINDS = ['lint', 'types', 'test'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface Runnable {
+  command: string;
+  /** Absolute. */
+  folder: string;
+  timeoutMs?: number;
+}
+
+export interface Check extends Runnable {
+  /** `found` waits for the person to confirm it. `named` is from the command line, and is what the task is for. */
+  standing: 'found' | 'confirmed' | 'named';
+  required: boolean;
+}
+
+const LAUNCHER =
+  /^(?:(?:CI|NO_COLOR|FORCE_COLOR)=\S+ |timeout \d+[sm]? |npx |bunx |(?:pnpm|npm) exec |(?:uv|poetry) run |(?:\S+\/)?python[\d.]* -m |\S*(?:venv\/bin|node_modules\/\.bin)\/)+/;
+/** They change what is printed, and not what is checked. */
+const VERBOSITY = / (?:-q+|-v+|-B|--quiet|--verbose|--silent|--batch-mode|--tb=\w+|--no-color)(?= |$)/g;
+
+/** One spelling for the ways to write the same check. */
+export function plainForm(command: string): string {
+  return command
+    .trim()
+    .replaceAll(/\s+/g, ' ')
+    .replace(LAUNCHER, '')
+    .replaceAll(VERBOSITY, '')
+    .replace(/^(npm|pnpm|yarn) run /, '$1 ')
+    .replace(/^npm t$/, 'npm test')
+    .replace(/^\.\/mvnw /, 'mvn ');
+}
+
+export function keyOf({ command, folder }: Runnable): string {
+  return `${folder}\n${plainForm(command)}`;
+}
+
+const TASK = String.raw`(?:npm|pnpm|yarn|bun|make|mvn|\./gradlew|gradle|cargo|go|dotnet|deno|just)(?: (?:run|clean|-\S+(?: [^-\s]\S*)?))*`;
+const named = (tasks: string, programs: string) => new RegExp(`^(?:${TASK} (?:${tasks})(?::\\S+)?|${programs})(?: |$)`);
+const PROGRAMS: Record<Kind, RegExp> = {
+  lint: named('lint|vet|clippy', 'eslint|oxlint|ruff check|flake8|pylint|golangci-lint run|biome (?:check|lint)'),
+  types: named('type-?check|check-types|types|tsc', 'tsc|mypy|pyright|cargo check'),
+  test: named(
+    'tests?|verify|check',
+    String.raw`pytest|unittest|tox|jest|vitest|mocha|(?:bundle exec )?rspec|ctest|playwright test|node(?: -\S+)* --test`,
+  ),
+};
+const CHECKS_NOTHING =
+  / (?:--version|--help|-h|--init|--list\w*|-list|--collect-only|--co|--no-run|--dry-run|--if-present|-DskipTests\S*|-Dmaven\.test\.skip\S*)(?: |$)|^make.* -n\b|^(?!make|go|cargo|pytest|unittest|mvn)\S+ -v$/;
+
+/** Undefined for a command that is not known to check anything. */
+export function kindOf(command: string): Kind | undefined {
+  const plain = plainForm(command);
+  if (CHECKS_NOTHING.test(plain) || CHECKS_NOTHING.test(command.replace(LAUNCHER, ''))) return undefined;
+  return KINDS.find((kind) => PROGRAMS[kind].test(plain));
+}

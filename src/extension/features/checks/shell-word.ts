@@ -1,0 +1,7 @@
+import { sep } from 'node:path';
+
+/** A path as one word of a command. */
+export function shellWord(path: string): string {
+  const slashed = path.replaceAll(sep, '/').replace(/^-/, './-');
+  return /^[\w./@-]+$/.test(slashed) ? slashed : `'${slashed.replaceAll("'", String.raw`'\''`)}'`;
+}
