@@ -42,6 +42,8 @@ export interface Feature {
   format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
   hides?(tool: string, agent?: Agent): boolean;
+  /** The model to use for now, in place of the chosen one. It must be quick, and not read `agent.choices`. */
+  model?(agent: Agent): string | undefined;
   /** A section of the system prompt. It is fixed once sent; later news goes through `agent.tell`. */
   prompt?(agent: Agent): Promise<string | undefined> | string | undefined;
   /** Hides secrets in text on its way to the model, the log or the screen. It keeps line breaks and its own masks. */

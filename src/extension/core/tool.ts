@@ -61,6 +61,8 @@ export interface RunPlan {
   effects: Effect[];
   /** The card to show if the person must be asked. A question is always asked. */
   request?: Request;
+  /** It starts an agent or asks the person, so it never starts while its reply, which may yet fail, still streams. */
+  waits?: boolean;
   run(context: RunContext): Promise<Outcome> | Outcome;
 }
 

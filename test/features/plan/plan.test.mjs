@@ -42,9 +42,7 @@ test('a plan that is sent back after a reload brings its comments, and nothing c
   const [{ request }] = await reins.proposals();
   fs.appendFileSync(request.path, '   > Comment: only the unit tests\n');
   await reins.reload();
-  await expect
-    .poll(async () => (await reins.answer({ kind: 'reject', note: 'Too broad.' }), reins.entries('answer').length))
-    .toBe(1);
+  await reins.answer({ kind: 'reject', note: 'Too broad.' });
   await reins.finish();
   expect(reins.api.results()[0].text).toMatch(/Too broad\.[^]*only the unit tests/);
   expect(reins.conversation.choices.mode).toBe('plan');
@@ -91,7 +89,7 @@ test('work pauses after each step and at the end, and can be sent back', async (
   await expect.poll(() => reins.api.remaining).toBe(0);
   await reins.proposals();
   await reins.reload();
-  await expect.poll(async () => (await reins.answer({ kind: 'accept' }), reins.entries('answer').length)).toBe(4);
+  await reins.answer({ kind: 'accept' });
   expect(await reins.finish()).toMatchObject({ outcome: 'done' });
   expect(reins.api.history()).toContain('Add a test.');
   expect(await reins.run([{ say: 'Welcome.' }], 'Thanks.')).toMatchObject({ outcome: 'done' });

@@ -35,7 +35,7 @@ export class Batch {
     this.#offers = this.#offers.then(async (allStarted) => {
       if (!allStarted || this.#isEdit(call)) return false;
       const planned = await planRun(call, this.#agent, signal).catch(() => undefined);
-      if (!planned || !isHarmless(planned)) {
+      if (!planned || planned.plan.waits || !isHarmless(planned)) {
         this.#held = planned;
         return false;
       }

@@ -4,7 +4,6 @@ import * as z from 'zod/mini';
 import type { Mode } from '../../../protocol/approvals';
 import type { Agent } from '../../core/agent';
 import { errorCode } from '../../core/errors';
-import { untilLogged } from '../../core/gate/logged';
 import { noteFrom } from '../../core/gate/results';
 import { toLf } from '../../core/text/line-ends';
 import { type Outcome, type RunContext, type Tool, defineTool } from '../../core/tool';
@@ -29,7 +28,6 @@ function save(text: string, call: string, { conversation: { store } }: Agent): s
 
 async function present(text: string, modes: Mode[], agent: Agent, { call, signal }: RunContext): Promise<Outcome> {
   const { conversation } = agent;
-  await untilLogged(call, agent, signal);
   const path = save(text, call, agent);
   const decision = { verdict: 'ask', by: 'mode', reason: '' } as const;
   const request = { kind: 'plan', text, path } as const;
@@ -67,6 +65,7 @@ export function exitPlanMode(modes: () => Mode[]): Tool {
         throw new Error(`Give the whole plan, in at most ${MAX_PLAN_LENGTH} characters.`);
       return {
         effects: [],
+        waits: true,
         run(context) {
           const missing = agent.fold(planState).corrections < MAX_CORRECTIONS ? missingFiles(text, agent.roots) : [];
           if (missing.length) {
