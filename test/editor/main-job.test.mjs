@@ -56,7 +56,7 @@ async function typeUntil(done, keys = 'y 1') {
 }
 
 async function typeIntoProposal(text) {
-  await window.page.locator('.editor.modified .view-line').first().click();
+  await window.page.locator('.editor.modified .view-line', { hasText: 'recipient.deposit' }).last().click();
   await window.page.keyboard.press('ControlOrMeta+Home');
   await window.page.keyboard.insertText(text);
 }
