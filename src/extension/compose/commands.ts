@@ -13,7 +13,7 @@ import { messageOf } from '../core/errors';
 import type { Feature } from '../core/feature';
 import type { CommandPolicy } from '../core/policy';
 import type { Settings } from '../core/settings';
-import { shellFeature } from '../features/shell';
+import { type ShellFeature, shellFeature } from '../features/shell';
 import type { Sandboxes } from '../features/shell/ports';
 import { type SandboxState, SandboxStatus } from '../features/shell/sandbox-status';
 import type { Host } from '../host';
@@ -25,6 +25,7 @@ export interface Commands {
   export(variables: Record<string, string>): void;
   /** Ends the jobs of an agent that has finished for good, and its sandbox if no other agent has its roots. */
   release(agent: Agent): Promise<void>;
+  jobs: ShellFeature['jobs'];
   sandbox: {
     /** Null until a sandbox has been tried. */
     readonly state: SandboxState | null;
@@ -64,13 +65,14 @@ export function composeCommands(host: Host, policy: CommandPolicy, settings: Set
   };
   const status = new SandboxStatus();
   const services = { policy, shell, sandboxes, status, userHome, trusted: () => host.trusted() };
-  const feature = shellFeature(services, host.terminal, () => custodian.dispose());
+  const feature = shellFeature(services, host, () => custodian.dispose());
   let lead: Agent;
   return {
     features: [{ ...feature, opened: (agent) => void (lead = agent) }],
     direct: (command) => runDirect(direct, command),
     export: (variables) => void Object.assign(exported, variables),
     release: (agent) => feature.release(agent),
+    jobs: feature.jobs,
     sandbox: {
       get state() {
         return status.state;

@@ -69,7 +69,7 @@ export interface Undo {
 const recorders = new Set<Recorder>();
 
 export function composeUndo(host: Host, policy: CommandPolicy): Undo {
-  const { feature, files, history, restorer, saving, saved, ...checkpoints } = checkpointsFeature({
+  const { feature, files, history, restorer, saving, saved, isAtHome, ...checkpoints } = checkpointsFeature({
     files: host.files,
     policy,
     decode,
@@ -77,7 +77,7 @@ export function composeUndo(host: Host, policy: CommandPolicy): Undo {
     snapshotsFor: (conversation) => openSnapshots(host.home, host.roots, conversation),
     newStore: () => openStore(projectFolder(host.home, host.roots[0])),
   });
-  const { feature: reviewing, filesChangedInTurn, ...changes } = changesFeature(history);
+  const { feature: reviewing, filesChangedInTurn, ...changes } = changesFeature(history, isAtHome);
   const git = gitFeature(repositories(host.userHome));
   return {
     features: [feature, reviewing, git.feature],

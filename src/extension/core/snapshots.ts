@@ -40,10 +40,17 @@ export interface ChangeRecord {
 
 export const changeFact = defineFact<ChangeRecord>('fileChanges');
 
+/** On the result of a call whose command goes on as a job. */
+export const jobStarted = defineFact<string>('job');
+
 /** Tracks every root for one conversation. Calls that scan or write must not overlap. */
 export interface Snapshots {
-  /** Must come before a scan. `history` is every delta that the conversation has logged. Throws without git. */
-  open(history: Delta[]): Promise<void>;
+  /** Must come before a scan. `history` gives every delta that the conversation has logged. Throws without git. */
+  open(history: () => Delta[]): Promise<void>;
+  /** Tracks the worktree that this path lies in too, if any. */
+  cover(found: (deltas: Delta[]) => void, path: string): Promise<void>;
+  /** The top of the worktree that a path belongs to, also when that has been removed. */
+  worktreeOf(path: string): string | undefined;
   /** Copies what changed since it was last seen, and hands it over root by root. `thorough` trusts no watcher. */
   scan(found: (deltas: Delta[]) => void, thorough?: boolean): Promise<void>;
   /** Scans these paths alone. With `pin`, they are copied from now on even if ignored or outside the roots. */

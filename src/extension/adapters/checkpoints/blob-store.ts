@@ -1,15 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { gitClient } from '../git/client';
 import { readSmallFile } from '../git/locate';
-import { Locked, lock } from '../store/lock';
+import { whileLocked } from '../store/while-locked';
 
 /** Up to this, writing git's loose format directly is quicker than starting git. */
 const LOOSE_LIMIT = { blobs: 64, bytes: 1024 * 1024 };
-const LOCK_PATIENCE_MS = 300_000;
 
 export class Damaged extends Error {}
 
@@ -34,18 +32,8 @@ export class BlobStore {
   }
 
   /** Writers and the collector take turns, across windows. Readers need no lock. */
-  async locked<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    for (const deadline = Date.now() + LOCK_PATIENCE_MS; ;) {
-      let release: () => void;
-      try {
-        release = lock(join(this.folder, 'lock'));
-      } catch (error) {
-        if (!(error instanceof Locked) || Date.now() > deadline) throw error;
-        await sleep(5 + Math.random() * 20, undefined, { signal });
-        continue;
-      }
-      return work().finally(release);
-    }
+  locked<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return whileLocked(join(this.folder, 'lock'), work, signal);
   }
 
   create(): void {

@@ -6,6 +6,7 @@ import { type Roots, isInside } from '../../core/paths';
 import { FOLDER, type Snapshots, type Version, asFile, blobOf, isUncopied } from '../../core/snapshots';
 import { git } from '../git/client';
 import { projectFolder } from '../store/project';
+import { Shelf, worktreesHome } from '../worktrees/shelf';
 import { BlobStore, blobName } from './blob-store';
 import { claim, claimsOf, pulseFile, storesFolder } from './claims';
 import { type Known, LIMITS, isBehindLink, markOf, putEntry, readEntry, stampOf, statOf, uncopied } from './disk';
@@ -17,20 +18,54 @@ const CUT_SLACK_MS = 500;
 /** Past this many entries, the last scan answers for the rest of a folder. */
 const MAX_INSPECTED = 5000;
 
-/** One store for each root. A file outside them all goes with the first. */
+/** One store for each root and worktree. A file outside them all goes with the first. */
 export function openSnapshots(home: string, roots: Roots, conversation: string): Snapshots {
   const closing = new AbortController();
   const { signal } = closing;
-  const stores = new Map(
-    roots.map((root) => [root, new BlobStore(join(storesFolder(home), basename(projectFolder(home, root))))]),
-  );
+  const shelf = new Shelf(home, roots[0]);
+  const stores = new Map<string, BlobStore>();
   const trackers = new Map<string, Tracker>();
   const peeked = new Map<string, Known>();
   const innermostFirst = roots.toSorted((a, b) => b.length - a.length);
-  const rootOf = (path: string) => innermostFirst.find((root) => isInside(path, root)) ?? roots[0];
-  const storeOf = (path: string) => stores.get(rootOf(path)) as BlobStore;
+  const rootOf = (path: string) => shelf.topOf(path) ?? innermostFirst.find((root) => isInside(path, root)) ?? roots[0];
   const knownOf = (path: string) => trackers.get(rootOf(path))?.table.entries.get(path);
   const pulses = pulseFile(storeOf(roots[0]), conversation);
+  let history: () => Delta[];
+
+  function storeOf(path: string): BlobStore {
+    const root = rootOf(path);
+    const store = stores.get(root) ?? new BlobStore(join(storesFolder(home), basename(projectFolder(home, root))));
+    stores.set(root, store);
+    return store;
+  }
+
+  async function track(root: string): Promise<Tracker> {
+    signal.throwIfAborted();
+    const excluded = new Set([home, worktreesHome(home), ...roots].filter((each) => each !== root));
+    const tracker = new Tracker({ root, store: storeOf(root), excluded, signal, conversation });
+    trackers.set(root, tracker);
+    await tracker.open(history().filter(({ path }) => rootOf(path) === root));
+    return tracker;
+  }
+
+  function worktreesOf(paths: string[]): string[] {
+    return [...new Set(paths.flatMap((path) => shelf.topOf(path) ?? []))].filter((top) => existsSync(top));
+  }
+
+  async function cover(found: (deltas: Delta[]) => void, paths: string[]): Promise<void> {
+    dropRemoved();
+    for (const top of worktreesOf(paths)) if (!trackers.has(top)) found(await (await track(top)).scan(true));
+  }
+
+  /** The removal of a worktree is no change to undo. */
+  function dropRemoved(): void {
+    for (const [root, { watcher, treeWatcher }] of trackers) {
+      if (!shelf.topOf(root) || existsSync(root)) continue;
+      watcher.close();
+      treeWatcher.close();
+      trackers.delete(root);
+    }
+  }
 
   function peek(path: string): Version {
     const stats = isBehindLink(path) ? undefined : statOf(path);
@@ -77,22 +112,21 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
   }
 
   return {
-    async open(history) {
+    async open(logged) {
+      history = logged;
       await git(['version'], { signal }).catch((error: unknown) => {
         throw new Error('Git is not installed, or not on the PATH.', { cause: error });
       });
-      for (const [root, store] of stores) {
-        signal.throwIfAborted();
-        const excluded = new Set([home, ...roots].filter((each) => each !== root));
-        const tracker = new Tracker({ root, store, excluded, signal, conversation });
-        trackers.set(root, tracker);
-        await tracker.open(history.filter(({ path }) => rootOf(path) === root));
-      }
+      for (const root of new Set([...roots, ...worktreesOf(history().map(({ path }) => path))])) await track(root);
     },
+    cover: (found, path) => cover(found, [path]),
+    worktreeOf: (path) => shelf.topOf(path),
     async scan(found, thorough = false) {
+      dropRemoved();
       for (const tracker of trackers.values()) found(await tracker.scan(thorough));
     },
     async look(found, paths, pin) {
+      await cover(found, paths);
       for (const [root, tracker] of trackers) {
         const own = paths.filter((path) => rootOf(path) === root);
         if (own.length) found(await tracker.look(own, pin));
@@ -172,7 +206,7 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
       return bytes;
     },
     async share(other) {
-      for (const store of stores.values()) {
+      for (const store of new Set([...roots.map(storeOf), ...stores.values()])) {
         if (claimsOf(store, conversation).length)
           await store.locked(async () => claim(store, other, claimsOf(store, conversation)));
       }

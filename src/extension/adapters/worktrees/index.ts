@@ -1,14 +1,16 @@
 import { existsSync, rmSync } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
-import { type Roots, isInside, realPath } from '../../core/paths';
+import { basename, join } from 'node:path';
+import type { Roots } from '../../core/paths';
 import type { Worktrees } from '../../core/worktrees';
 import { BlobStore } from '../checkpoints/blob-store';
 import { gitIn } from '../git/checkout';
 import { repositoryOf } from '../git/locate';
 import { projectFolder } from '../store/project';
+import { whileLocked } from '../store/while-locked';
 import { type Held, catchUp, workOf } from './compare';
 import { create, destroy } from './create';
 import { Records, type WorktreeRecord } from './records';
+import { Shelf } from './shelf';
 
 interface Places {
   home: string;
@@ -20,11 +22,9 @@ interface Places {
 export function openWorktrees(places: Places): Worktrees {
   const project = projectFolder(places.home, places.roots[0]);
   const records = new Records(join(project, 'worktrees'));
-  /** Beside the store and not in it, since no command may read the store. */
-  const shelf = join(realPath(`${places.home}-worktrees`), basename(project));
+  const shelf = new Shelf(places.home, places.roots[0]);
   /** Git itself cannot add and remove a repository's worktrees side by side. */
-  const registry = new BlobStore(join(project, 'worktrees', '.registry'));
-  const owns = (path: string) => path.startsWith(shelf + sep);
+  const alone = <T>(work: () => Promise<T>) => whileLocked(join(project, 'worktrees', '.lock'), work);
 
   function toolsFor(name: string): Omit<Held, 'record'> {
     return {
@@ -74,14 +74,14 @@ export function openWorktrees(places: Places): Worktrees {
   return {
     list: () => records.names().flatMap((name) => readable(name) ?? []),
     named,
-    owns,
+    owns: (path) => shelf.topOf(path) !== undefined,
     holding(path) {
-      const record = owns(path) ? readable(relative(shelf, path).split(sep)[0] ?? '') : undefined;
-      return record && isInside(path, record.folder) ? record : undefined;
+      const top = shelf.topOf(path);
+      return top ? readable(basename(top)) : undefined;
     },
     async open(name, from) {
       const tools = toolsFor(name);
-      return registry.locked(async () => {
+      return alone(async () => {
         const known = records.find(name);
         if (known && existsSync(known.folder)) {
           if ([known.origin, known.folder, undefined].includes(repositoryOf(from[0]))) return known;
@@ -89,7 +89,7 @@ export function openWorktrees(places: Places): Worktrees {
         }
         if (known) await remove(known);
         tools.blobs.create();
-        const record = await create(name, join(shelf, name), from, tools);
+        const record = await create(name, join(shelf.folder, name), from, tools);
         records.save(record);
         return record;
       });
@@ -97,6 +97,6 @@ export function openWorktrees(places: Places): Worktrees {
     markReady: (name) => hold(name, ({ record }) => void (record.ready = true)),
     work: (name) => hold(name, workOf),
     catchUp: (name) => hold(name, catchUp),
-    remove: (name) => registry.locked(async () => remove(named(name))),
+    remove: (name) => alone(async () => remove(named(name))),
   };
 }

@@ -16,8 +16,8 @@ export type { FileReview };
 
 const MAX_LINES_TOLD = 20;
 
-/** `historyOf` may be called once the conversation has been opened. */
-export function changesFeature(historyOf: () => FileHistory) {
+/** `historyOf` may be called once the conversation has been opened. `shows` says which files are listed. */
+export function changesFeature(historyOf: () => FileHistory, shows: (path: string) => boolean) {
   let agent: Agent;
   let reviews: Reviews;
   const listeners = new Set<() => void>();
@@ -37,7 +37,7 @@ export function changesFeature(historyOf: () => FileHistory) {
 
   /** A file whose copies are lost is left out, so that the others can still be reviewed. */
   async function list(): Promise<ChangedFile[]> {
-    const all = await Promise.all(reviews.paths.map((path) => reviews.of(path).catch(() => undefined)));
+    const all = await Promise.all(reviews.paths.filter(shows).map((path) => reviews.of(path).catch(() => undefined)));
     return all.flatMap((each) => {
       if (!each) return [];
       const { path, status, added, removed, binary, turns } = each.review;
@@ -94,7 +94,7 @@ export function changesFeature(historyOf: () => FileHistory) {
   return {
     feature,
     list,
-    filesChangedInTurn: () => changedInTurn(agent),
+    filesChangedInTurn: () => changedInTurn(agent).filter(shows),
     review: async (path: string): Promise<FileReview | undefined> => (await reviews.of(path))?.review,
     keep: (scope: ChangeScope) => decide(scope, 'keep'),
     undo: (scope: ChangeScope) => decide(scope, 'undo'),

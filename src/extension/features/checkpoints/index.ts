@@ -6,7 +6,7 @@ import type { Action, Feature } from '../../core/feature';
 import { shortPath } from '../../core/paths';
 import type { CommandPolicy } from '../../core/policy';
 import type { ConversationStore, Files } from '../../core/ports';
-import type { Snapshots } from '../../core/snapshots';
+import { type Snapshots, jobStarted } from '../../core/snapshots';
 import { type Decode, History } from './file-history';
 import { forkEntries } from './fork';
 import { Recorder } from './recorder';
@@ -86,7 +86,10 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
         agent.show({ type: 'waiting', text: 'Taking a checkpoint' });
       }, WAIT_WORTH_SHOWING_MS);
       try {
-        await recorder.inTurn(async () => (isEdit ? undefined : recorder.scan()));
+        await recorder.inTurn(async () => {
+          await recorder.cover(agent);
+          if (!isEdit) await recorder.scan();
+        });
         if (!isEdit) prepared.add(call.id);
       } catch (error) {
         warn(error);
@@ -96,7 +99,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
     },
     afterRun(outcome, { call }, agent) {
       if (!running.delete(call.id)) return outcome;
-      if (Object(call.input).run_in_background && !outcome.failed && !withJobs.has(agent.id)) withJobs.add(agent.id);
+      if (jobStarted.of(outcome) && !withJobs.has(agent.id)) withJobs.add(agent.id);
       else endCommand();
       return outcome;
     },
@@ -128,6 +131,11 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
     } satisfies Files,
     history: () => history,
     restorer: () => restorer,
+    /** Whether a file is the lead's to review. What other agents do in worktrees is reviewed as it is brought back. */
+    isAtHome: (path: string): boolean => {
+      const { snapshots, agent } = recorder;
+      return [undefined, snapshots.worktreeOf(agent.roots[0])].includes(snapshots.worktreeOf(path));
+    },
     list: () => checkpointsOf(recorder.agent),
     saving,
     saved: (path: string) => recorder.foreignWritten([path]).catch(warn),

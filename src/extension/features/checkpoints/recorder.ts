@@ -99,6 +99,11 @@ export class Recorder {
     return this.#rescanOnFailure(this.snapshots.look(found, paths, pin));
   }
 
+  /** Within `inTurn`: from now on, scans include the worktree that an agent works in. */
+  cover({ roots }: Agent): Promise<void> {
+    return this.#rescanOnFailure(this.snapshots.cover((deltas) => this.log({ by: 'outside', deltas }), roots[0]));
+  }
+
   beginCommand(): void {
     if (this.#commands++ > this.#ended) return;
     this.snapshots.pulse();
@@ -147,7 +152,7 @@ export class Recorder {
   async #open(): Promise<void> {
     this.#audit ??= this.#now;
     try {
-      await this.snapshots.open(this.records.flatMap(({ deltas }) => deltas));
+      await this.snapshots.open(() => this.records.flatMap(({ deltas }) => deltas));
     } catch (error) {
       this.off = `Checkpoints are off, so changes cannot be undone. ${messageOf(error)}`;
       throw new Error(this.off, { cause: error });

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import type { EntryOf } from '../../../protocol/entries';
 import type {
   Checkpoint,
@@ -10,7 +11,15 @@ import type {
 } from '../../../protocol/undo';
 import type { Agent } from '../../core/agent';
 import { listPaths } from '../../core/path-list';
-import { type ChangeRecord, UNSEEN, type Version, asFile, changeRecords, modeOf } from '../../core/snapshots';
+import {
+  type ChangeRecord,
+  type Delta,
+  UNSEEN,
+  type Version,
+  asFile,
+  changeRecords,
+  modeOf,
+} from '../../core/snapshots';
 import type { History } from './file-history';
 import type { Recorder } from './recorder';
 import { type Reversal, planReversal } from './reversal';
@@ -119,7 +128,15 @@ export class Restorer {
   }
 
   #since(message: number): ChangeRecord[] {
-    return this.#recorder.records.filter(({ asOf }) => asOf >= message);
+    const { records, snapshots } = this.#recorder;
+    // A worktree that has been removed is not made again.
+    const isThere = ({ path }: Delta) => {
+      const top = snapshots.worktreeOf(path);
+      return !top || existsSync(top);
+    };
+    return records
+      .filter(({ asOf }) => asOf >= message)
+      .map((each) => ({ ...each, deltas: each.deltas.filter(isThere) }));
   }
 
   async #plan(message: number, overwrite: boolean): Promise<Reversal> {

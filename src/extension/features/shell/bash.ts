@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isInside } from '../../core/paths';
 import type { Terminal } from '../../core/ports';
 import { type Outcome, type RunContext, type Tool, defineTool } from '../../core/tool';
 import description from './bash.md';
@@ -47,7 +48,10 @@ export function bashTool(parts: BashParts): Tool {
       if (command.length > MAX_LENGTH) throw new Error(`A command may have ${MAX_LENGTH} characters. Use Write.`);
       if (process.platform === 'win32') refuseDeviceNames(command, shell);
 
-      const cwd = workingFolder(agent);
+      // The agent may have moved to another checkout since its last command.
+      const kept = workingFolder(agent);
+      const isIn = (folders: readonly string[]) => folders.some((folder) => isInside(kept, folder));
+      const cwd = isIn(agent.roots) || isIn(services.policy.confinement(agent).writable) ? kept : agent.roots[0];
       const workspace = parts.workspaces.of(agent);
       const reading = services.policy.read(shell === 'bash' ? command : '', cwd);
       const typing = needTyping.has(command);
@@ -84,7 +88,7 @@ async function run(
   context.signal.throwIfAborted();
   if (run_in_background) return jobs.start(execution);
   const timeoutMs = Math.min(timeout && timeout > 0 ? timeout : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
-  const outcome = await runInForeground(execution, timeoutMs, context);
+  const outcome = await runInForeground(execution, timeoutMs, context, jobs);
   if (!terminal || !outcome.failed || execution.reading.readOnly || !wantedTyping(outcome.content)) return outcome;
   needTyping.add(command);
   const advice = "[If it needs the user's typing, send the same command again: they will be offered a terminal.]";

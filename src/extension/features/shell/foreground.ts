@@ -2,6 +2,7 @@ import type { Terminal } from '../../core/ports';
 import type { Outcome, RunContext } from '../../core/tool';
 import { explainBlocks } from './blocks';
 import { type Execution, blockedHosts, captureFor, launch, report, summaryOf } from './execution';
+import type { Jobs } from './jobs';
 import type { Exit, Started } from './ports';
 import { afterMove } from './working-folder';
 import type { Visitor } from './workspace';
@@ -10,12 +11,22 @@ export async function runInForeground(
   execution: Execution,
   timeoutMs: number,
   context: RunContext,
+  jobs: Jobs,
 ): Promise<Outcome & { content: string }> {
   const { agent, cwd, sandboxed, reading, workspace, services } = execution;
-  const capture = captureFor(execution, (text) => context.output(text));
+  const capture = captureFor(execution);
+  const stopShowing = capture.showLive((text) => context.output(text));
   const visitor: Visitor = { cwd, context, blocked: new Set(), askedMs: 0 };
   const started = await launch(execution, capture, visitor);
-  const { exit, cutShort } = await supervise(started, timeoutMs, visitor, context.signal);
+  const moved = new Promise<void>((resolve) => jobs.movable.set(context.call, resolve));
+  const { exit, cutShort } = await supervise(started, timeoutMs, visitor, context.signal, moved);
+  jobs.movable.delete(context.call);
+  if (!exit) {
+    stopShowing();
+    visitor.context = undefined;
+    const job = jobs.adopt({ execution, capture, visitor, started });
+    return { ...job, content: report(capture.take(), [`The user moved this to the background. ${job.content}`]) };
+  }
   capture.close();
   const output = capture.take();
   const stopped = context.signal.aborted;
@@ -41,13 +52,17 @@ export async function runInForeground(
   return { content: report(output, notes), failed, view: { summary: shown, detail }, facts };
 }
 
-/** Waits for the exit, and ends the command at Stop or its deadline. Time spent waiting for the person does not count. */
+/**
+ * Waits for the exit, and ends the command at Stop or its deadline. Time spent waiting for the person does not count.
+ * There is no exit if it was `moved` to the background first.
+ */
 async function supervise(
   started: Started,
   timeoutMs: number,
   visitor: Visitor,
   signal: AbortSignal,
-): Promise<{ exit: Exit; cutShort: boolean }> {
+  moved: Promise<void>,
+): Promise<{ exit?: Exit; cutShort: boolean }> {
   const since = Date.now();
   let ending: Promise<void> | undefined;
   const end = () => void (ending ??= started.end());
@@ -59,7 +74,7 @@ async function supervise(
   let timer = setTimeout(check, timeoutMs);
   signal.addEventListener('abort', end);
   if (signal.aborted) end();
-  const exit = await started.exited;
+  const exit = await Promise.race([started.exited, moved.then(() => ending && started.exited)]);
   clearTimeout(timer);
   signal.removeEventListener('abort', end);
   await ending;

@@ -1,8 +1,11 @@
+import type { PageItem } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
 import type { Terminal } from '../../core/ports';
 import { bashTool } from './bash';
+import { type ShowOutput, jobCommands, jobItems, stopJob } from './job-controls';
+import { jobTool } from './job-tool';
 import { Jobs } from './jobs';
 import sandboxNote from './sandbox.md';
 import type { SandboxState } from './sandbox-status';
@@ -20,20 +23,29 @@ export interface ShellFeature extends Feature {
   /** Tries the sandbox afresh. */
   probe(agent: Agent): Promise<SandboxState>;
   release(agent: Agent): Promise<void>;
+  jobs: { busy(): boolean; items(): PageItem[]; stopAll(): Promise<void> };
 }
 
 export function shellFeature(
   services: Services,
-  terminal: Terminal | undefined,
+  { terminal, showOutput }: { terminal?: Terminal; showOutput?: ShowOutput },
   endAll: () => Promise<void>,
 ): ShellFeature {
   const jobs = new Jobs();
+  const deferred = [jobTool(jobs)];
   const needTyping = new Set<string>();
   const workspaces = new Workspaces(services);
   const isWanted = (agent: Agent) => services.policy.confinement(agent).enabled;
 
   return {
-    tools: [bashTool({ services, jobs, terminal, needTyping, workspaces }), jobs.tool],
+    tools: [bashTool({ services, jobs, terminal, needTyping, workspaces })],
+    deferred: () => deferred,
+    commands: () => jobCommands(jobs, showOutput),
+    jobs: {
+      busy: () => jobs.busy,
+      items: () => jobItems(jobs, showOutput !== undefined),
+      stopAll: async () => void (await Promise.all(jobs.all.map(stopJob))),
+    },
     probe: (agent) => workspaces.of(agent).state({ again: true }),
     async release(agent) {
       await jobs.release(agent);

@@ -1,24 +1,30 @@
+import { join, relative } from 'node:path';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { ownCall } from '../../core/gate/own-call';
 import { isInside } from '../../core/paths';
+import type { Lender } from '../../core/policy';
+import { transcript } from '../../core/transcript';
 import type { Isolation, Worktrees } from '../../core/worktrees';
-import { bringBack } from './bring-back';
+import { bringBack, waitingMerges } from './bring-back';
+import { mergeFor, worktreeCommand } from './commands';
 import { MERGE_EDITS, MERGE_FILES, mergeTools } from './merge-tools';
 import { lossOf, occupantOf } from './removal';
+import { Residence, type Surroundings } from './residence';
 import { worktreeTool } from './tool';
 
 const SETUP_TIMEOUT_MS = 600_000;
 
-interface Collaborators {
+interface Collaborators extends Surroundings {
   worktrees: Worktrees;
   /** The command that readies a new worktree. */
-  setup(): string | undefined;
+  setup: () => string | undefined;
 }
 
 const isMerge = (tool: string) => tool === MERGE_EDITS || tool === MERGE_FILES;
 
-export function worktreesFeature({ worktrees, setup }: Collaborators): { feature: Feature; isolation: Isolation } {
+export function worktreesFeature({ worktrees, setup, ...surroundings }: Collaborators) {
+  const residence = new Residence(worktrees, surroundings);
   /** A later merge is planned over what the earlier one left. */
   let merging: Promise<unknown> = Promise.resolve();
   let inUse = false;
@@ -44,22 +50,32 @@ export function worktreesFeature({ worktrees, setup }: Collaborators): { feature
   async function prepare(agent: Agent, signal: AbortSignal): Promise<void> {
     const worktree = worktrees.holding(agent.roots[0]);
     if (!worktree || worktree.ready) return;
-    const command = setup();
-    if (command) {
-      const input = { command, description: 'Set up the worktree', timeout: SETUP_TIMEOUT_MS };
+    const line = setup();
+    if (line) {
+      const input = { command: line, timeout: SETUP_TIMEOUT_MS };
       const { status, text } = await ownCall(agent, { name: 'Bash', input, asking: 'usual' }, signal);
       signal.throwIfAborted();
-      if (status !== 'done') agent.tell(`The worktree's set-up command, ${command}, did not succeed:\n${text}`);
+      if (status !== 'done') agent.tell(`The worktree's set-up command, ${line}, did not succeed:\n${text}`);
     }
     await worktrees.markReady(worktree.name);
   }
 
   const tool = [worktreeTool(worktrees, isolation)];
+  const command = worktreeCommand({ worktrees, isolation, residence });
   const feature: Feature = {
-    opened: () => void (inUse = worktrees.list().length > 0),
+    opened(lead) {
+      inUse = worktrees.list().length > 0;
+      residence.restore(lead);
+    },
+    recover(lead, resuming) {
+      // A merge that a model asked for goes on when its call does.
+      if (resuming && !lead.fold(transcript).open.size)
+        for (const { name } of waitingMerges(lead)) mergeFor(lead, name, isolation);
+    },
+    commands: () => [command],
     tools: mergeTools(worktrees),
     hides: isMerge,
-    deferred: () => (inUse ? tool : []),
+    deferred: ({ roots }) => (inUse || worktrees.owns(roots[0]) ? tool : []),
     beforeStep: prepare,
     judge({ call, effects }, agent) {
       const worktree = effects.some(({ kind }) => kind === 'write') && worktrees.holding(agent.roots[0]);
@@ -74,5 +90,13 @@ export function worktreesFeature({ worktrees, setup }: Collaborators): { feature
       };
     },
   };
-  return { feature, isolation };
+  const lender: Lender = {
+    workspace({ roots }, call) {
+      const worktree = isMerge(call.name) ? worktrees.holding(roots[0]) : undefined;
+      if (!worktree || worktree.name !== Object(call.input).name) return undefined;
+      const back = (root: string) => join(worktree.origin, relative(worktree.folder, root));
+      return [back(roots[0]), ...roots.slice(1).map(back)];
+    },
+  };
+  return { feature, isolation, lender };
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { type Budget, Digest } from './digest';
 import { MaskedLines, type Piece } from './lines';
 import { SideFile } from './side-file';
@@ -13,13 +14,15 @@ const STYLES = {
 const LIVE_INTERVAL_MS = 50;
 const LIVE_LENGTH = 4000;
 const LONGEST_COLOURED = 10_000;
+/** How far back a terminal tab starts, and a wait for a text looks. */
+const LONGEST_RECENT = 200_000;
 
 export interface CaptureOptions {
   style: keyof typeof STYLES;
   /** Made only when something is left out of a result. */
   file: string;
   mask(text: string): string;
-  live?(text: string): void;
+  live?: (text: string) => void;
 }
 
 /** Takes in a command's output and gives the model what it needs of it. */
@@ -32,13 +35,18 @@ export class Capture {
   #linesRead = 0;
   /** What has not gone to the file, for as long as there is no need for one. */
   #unsaved: string | undefined = '';
+  /** At least the last `LONGEST_RECENT` characters: of all output, and of what has not been taken. */
   #coloured = '';
+  #untaken = '';
+  readonly #listeners = new Set<(piece: Piece) => void>();
+  #showLive: CaptureOptions['live'];
   #hasColours = false;
   #live = '';
   #liveTimer: NodeJS.Timeout | undefined;
 
   constructor(options: CaptureOptions) {
     this.#options = options;
+    this.#showLive = options.live;
     this.#lines = new MaskedLines((text) => options.mask(text));
     this.#file = new SideFile(options.file);
   }
@@ -55,7 +63,33 @@ export class Capture {
 
   /** The end of the output for the person, if it has colours. */
   get coloured(): string | undefined {
-    return this.#hasColours ? this.#coloured.trimEnd() : undefined;
+    return this.#hasColours ? endOf(this.#coloured, LONGEST_COLOURED).trimEnd() : undefined;
+  }
+
+  /** The end of the output so far, with its colours. */
+  get recent(): string {
+    return this.#coloured;
+  }
+
+  get untaken(): string {
+    return this.#untaken;
+  }
+
+  lastLines(most: number): string {
+    const lines = stripVTControlCharacters(endOf(this.#coloured, LONGEST_COLOURED)).trimEnd().split('\n');
+    return lines.slice(-most).join('\n');
+  }
+
+  /** Hears whole lines, masked. Returns the function that stops listening. */
+  listen(listener: (piece: Piece) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Returns the function that stops showing it. */
+  showLive(show: (text: string) => void): () => void {
+    this.#showLive = show;
+    return () => void (this.#showLive = undefined);
   }
 
   /** What has come since the last time. */
@@ -64,6 +98,7 @@ export class Capture {
     const unread = this.#unread;
     this.#digest = undefined;
     this.#unread = '';
+    this.#untaken = '';
     this.#linesRead = digest?.lines ?? this.#linesRead + unread.split('\n').length - 1;
     if (digest) return `${digest.text}\n[${this.#file.pointer}]`;
     return (STYLES[this.#options.style].folds ? unread.replaceAll(/^[^\n]*\r(?=[^\r\n])/gm, '') : unread).trimEnd();
@@ -74,7 +109,9 @@ export class Capture {
     const { whole, folds, budget } = STYLES[this.#options.style];
     this.#show(coloured);
     this.#hasColours ||= coloured !== text;
-    this.#coloured = endOf(this.#coloured + coloured, LONGEST_COLOURED);
+    this.#coloured = bounded(this.#coloured + coloured);
+    this.#untaken = bounded(this.#untaken + text);
+    for (const listener of this.#listeners) listener({ plain: text, coloured });
     if (this.#unsaved === undefined) this.#file.write(text);
     else if ((this.#unsaved += text).length > whole) {
       this.#file.write(this.#unsaved);
@@ -90,15 +127,18 @@ export class Capture {
 
   /** A flood is shown as samples, since nobody could read more. */
   #show(text: string): void {
-    if (!this.#options.live) return;
+    if (!this.#showLive) return;
     this.#live = endOf(this.#live + text, LIVE_LENGTH);
     this.#liveTimer ??= setTimeout(() => {
-      this.#options.live?.(this.#live);
+      this.#showLive?.(this.#live);
       this.#live = '';
       this.#liveTimer = undefined;
     }, LIVE_INTERVAL_MS);
   }
 }
+
+/** Cut only now and then, so that a flood is not copied for each chunk. */
+const bounded = (text: string) => (text.length > 2 * LONGEST_RECENT ? endOf(text, LONGEST_RECENT) : text);
 
 function endOf(text: string, length: number): string {
   return text.length > length ? `…\n${text.slice(-length).replace(/^.*\n(?=.)/, '')}` : text;
