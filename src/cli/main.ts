@@ -37,6 +37,7 @@ async function run(options: Options, prompt: string): Promise<number> {
     const report = new Report(conversation, options.format);
     // A mode is never inherited from an earlier run: each command line says what it allows.
     conversation.choose({ mode: safety.mode, model: options.model ?? conversation.choices.model });
+    if (options.worktree !== undefined) await session.parallel.enter(options.worktree, conversation.lead);
     // What is piped in may come from anywhere, so only the argument can name a command.
     const literal = !options.prompt.trimStart().startsWith('/');
     const input = options.driven && followInput(session, interrupted.signal);

@@ -8,6 +8,7 @@ export interface Options {
   /** A conversation's id, or `true` for the latest. */
   resume: string | boolean;
   fork: boolean;
+  worktree?: string;
   model?: string;
   mode?: Mode;
   allow: string[];
@@ -37,6 +38,7 @@ export function parseOptions(args: string[]): Options {
       continue: { type: 'boolean', short: 'c' },
       resume: { ...text, short: 'r' },
       fork: { type: 'boolean' },
+      worktree: { ...text, short: 'w' },
       model: text,
       'permission-mode': text,
       allowedTools: list,
@@ -70,6 +72,7 @@ export function parseOptions(args: string[]): Options {
     prompt: positionals[0] ?? '',
     resume: values.resume ?? values.continue ?? false,
     fork: values.fork ?? false,
+    worktree: values.worktree,
     model: values.model,
     mode: oneOf('--permission-mode', values['permission-mode']?.replace(/^manual$/, 'default'), MODES),
     allow: rulesIn(values.allowedTools),

@@ -6,6 +6,7 @@ import { composeDoctor } from './compose/doctor';
 import { type Endurance, composeEndurance, historyOf } from './compose/endurance';
 import { type Extensions, composeExtensions } from './compose/extensions';
 import { type Knowledge, composeKnowledge } from './compose/knowledge';
+import { type Parallel, composeParallel } from './compose/parallel';
 import { composeProof } from './compose/proof';
 import { type Safety, composeSafety } from './compose/safety';
 import { type Teamwork, composeTeamwork } from './compose/teamwork';
@@ -35,6 +36,7 @@ export interface Session {
   knowledge: Knowledge;
   extensions: Extensions;
   teamwork: Teamwork;
+  parallel: Parallel;
   composer: Composer;
 }
 
@@ -44,6 +46,7 @@ export function compose(host: Host, id?: string): Session {
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy, safety.settings);
   const extensions = composeExtensions(host, { safety });
+  const parallel = composeParallel(host, { safety, commands, costs: () => endurance.costs(), agents: () => [] });
   const teamwork = composeTeamwork(host, { safety, commands, usdOf: (agent) => endurance.usdOf(agent) });
   const knowledge = composeKnowledge(host, {
     safety,
@@ -71,6 +74,7 @@ export function compose(host: Host, id?: string): Session {
     todosFeature(),
     questionsFeature(),
     ...teamwork.features,
+    ...parallel.features,
     ...extensions.features,
     ...safety.features,
     ...undo.features,
@@ -89,5 +93,5 @@ export function compose(host: Host, id?: string): Session {
   const conversation = new Conversation({ store, roots, model, files: undo.files, features, defaults, attended });
   for (const feature of features) feature.opened?.(conversation.lead);
   const composer = composeComposer(host, conversation.lead, undo);
-  return { conversation, safety, commands, endurance, undo, knowledge, extensions, teamwork, composer };
+  return { conversation, safety, commands, endurance, undo, knowledge, extensions, teamwork, parallel, composer };
 }

@@ -4,8 +4,10 @@ import type { LanguageServices } from './core/language';
 import type { ModelClient } from './core/model';
 import type { Roots } from './core/paths';
 import type { Files, Terminal } from './core/ports';
+import type { Clock } from './core/schedules';
 import type { SlashCommand } from './core/slash';
 import type { Tool } from './core/tool';
+import type { ShowOutput } from './features/shell/job-controls';
 
 /** What differs between the editor and the command line. */
 export interface Host {
@@ -42,6 +44,9 @@ export interface Host {
   /** The variables that the person's terminal has. */
   environment(): Promise<NodeJS.ProcessEnv>;
   terminal?: Terminal;
+  showOutput?: ShowOutput;
+  /** What schedules go by. Without it, the system's. */
+  clock?: Clock;
   language?: LanguageServices;
   /** Asks the person a yes-or-no question outside the chat. */
   confirm?: (question: string, detail: string, yes: string) => Promise<boolean>;

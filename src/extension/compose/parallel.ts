@@ -19,6 +19,8 @@ import type { Safety } from './safety';
 export interface Parallel {
   features: Feature[];
   isolation: Isolation;
+  /** Has the conversation work in a worktree, which is made if need be. */
+  enter: (name: string, lead: Agent) => Promise<void>;
 }
 
 interface Collaborators {
@@ -55,10 +57,11 @@ export function composeParallel(host: Host, { safety, commands, costs, agents }:
     jobs: () => commands.jobs.items(),
     schedules: () => schedules.items(),
     usd: () => costs().conversation.usd,
-    stop: async (everywhere) => void (await Promise.all([commands.jobs.stopAll(), schedules.stopAll(everywhere)])),
+    stop: (everywhere) => Promise.all([commands.jobs.stopAll(), schedules.stopAll(everywhere)]),
   };
   return {
     features: [worktrees.feature, schedules.feature, runningFeature(activity, open)],
     isolation: worktrees.isolation,
+    enter: (name, lead) => worktrees.residence.enter(name, lead),
   };
 }

@@ -29,7 +29,8 @@ export interface Identity {
 export class Agent {
   readonly id: string;
   readonly conversation: Conversation;
-  readonly roots: Roots;
+  /** The lead's change when the conversation enters or leaves a worktree. */
+  roots: Roots;
   readonly features: Feature[];
   readonly tools: Map<string, Tool>;
   readonly inbox: Inbox;

@@ -122,12 +122,12 @@ export class Log {
 /** A typed name for a feature's state in the log. The name and the shape are part of the stored format. */
 export interface Fact<Value> {
   with(value: Value): Facts;
-  of(entry: Entry): Value | undefined;
+  of(entry: { facts?: Facts }): Value | undefined;
   latest: Fold<Value | undefined>;
 }
 
 export function defineFact<Value>(name: string): Fact<Value> {
-  const of = (entry: Entry) => entry.facts?.[name] as Value | undefined;
+  const of = (entry: { facts?: Facts }) => entry.facts?.[name] as Value | undefined;
   return {
     with: (value) => ({ [name]: value }),
     of,

@@ -1,5 +1,7 @@
 // What the permissions feature tells the shell feature.
+import type { ToolCall } from '../../protocol/wire';
 import type { Agent } from './agent';
+import type { Roots } from './paths';
 
 export interface CommandReading {
   /** Each simple command as its words, wrappers removed. Undefined when the line cannot be understood. */
@@ -55,4 +57,6 @@ export interface Lender {
   deny?(agent: Agent): string[];
   /** Folders that may be read unasked, also inside Reins' store. Deny rules and secret files still win. */
   readable?(agent: Agent): string[];
+  /** The roots by which this one call is judged, if not the agent's own. */
+  workspace?(agent: Agent, call: Pick<ToolCall, 'name' | 'input'>): Roots | undefined;
 }

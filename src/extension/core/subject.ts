@@ -25,6 +25,8 @@ export function subjectOf({ input }: Pick<ToolCall, 'input'>): Pick<ToolRow, 'su
         'taskId',
         'request_id',
         'id',
+        'name',
+        'when',
       ) ?? '',
       MAX_LENGTH,
     ),

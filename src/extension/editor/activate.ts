@@ -1,5 +1,6 @@
 // This runs in every window, so it only registers the ways in. The first one that is used loads the rest.
 import * as vscode from 'vscode';
+import { hasSchedules } from './has-schedules';
 import { CHAT_TAB, CHAT_VIEW, KEEP_ALIVE, WAS_WAITING } from './names';
 import { loadPanel } from './panel/webview-page';
 import { registerQuickFix } from './quick-fix';
@@ -41,7 +42,8 @@ export function activate(context: vscode.ExtensionContext): typeof Window.reinsA
     vscode.window.registerWebviewViewProvider(CHAT_VIEW, views, { webviewOptions: KEEP_ALIVE }),
     vscode.window.registerWebviewPanelSerializer(CHAT_TAB, tabs),
   );
-  if (context.workspaceState.get(WAS_WAITING) || tabsWhere(({ scheme }) => scheme.startsWith('reins-')).length) reins();
+  const hasTabs = tabsWhere(({ scheme }) => scheme.startsWith('reins-')).length > 0;
+  if (context.workspaceState.get(WAS_WAITING) || hasTabs || hasSchedules()) reins();
   return { version: 1, registerTool: (registration) => bundle().reinsApi.registerTool(registration) };
 }
 

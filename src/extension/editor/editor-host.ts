@@ -13,6 +13,7 @@ import { registeredTools } from './api';
 import type { ModelConnection } from './connection';
 import { editorFiles } from './editor-files';
 import { terminalEnvironment } from './environment';
+import { showOutput } from './job-terminal';
 import { editorLanguage } from './language/services';
 import { openLink } from './panel/links';
 import { asPlainText } from './report';
@@ -77,6 +78,7 @@ export function editorHost(
     credentials: () => connection.credentials,
     environment,
     terminal: editorTerminal(async () => attendedEnvironment(await environment(), connection.credentials)),
+    showOutput,
     language: editorLanguage(),
     get caps() {
       return { turns: setting<number>('turnCap'), usd: setting<number>('spendingCap') };

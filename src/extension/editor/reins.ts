@@ -19,6 +19,7 @@ import { PlanDocuments } from './plan-document';
 import { report } from './report';
 import { InlineReview } from './review/inline-review';
 import { Proposals } from './review/proposals';
+import { watchSchedules } from './schedules';
 import { type OpenSession, Sessions, storedId } from './sessions';
 
 const NO_CONVERSATION: ConversationState = { status: 'idle', pause: null, todos: [], queue: [] };
@@ -76,6 +77,7 @@ export class Reins {
       this.#terminals,
       this.#plans,
       this.#findings,
+      watchSchedules(this.sessions, this.panels.started, () => this.#syncSoon()),
       watchActiveFile(() => this.#redraw()),
       // Another window may have set up the connection.
       context.secrets.onDidChange(() => this.connection.load().then(() => this.connection.listModels())),

@@ -2,7 +2,7 @@ import type { ToolRow } from '../../protocol/panel';
 import { Diff, DiffCounts, GrowingDiff } from '../cards/diff';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
-import { Link } from '../ui/controls';
+import { Button, Link } from '../ui/controls';
 import { Fold } from '../ui/fold';
 import { duration } from '../ui/format';
 import { Output, OutputTail } from '../ui/output';
@@ -24,6 +24,11 @@ const TOOLS: Record<string, { icon: string; name?: string }> = {
   WebFetch: { icon: 'globe' },
   WebSearch: { icon: 'globe' },
   Bash: { icon: 'terminal' },
+  Job: { icon: 'terminal' },
+  Schedule: { icon: 'calendar' },
+  Worktree: { icon: 'git-branch' },
+  MergeEdits: { icon: 'git-merge', name: 'Merge edits' },
+  MergeFiles: { icon: 'git-merge', name: 'Merge files' },
   TodoWrite: { icon: 'checklist', name: 'Todos' },
   AskUserQuestion: { icon: 'question', name: 'Question' },
 };
@@ -50,6 +55,8 @@ export function ToolCall({ row }: { row: ToolRow }) {
   const peek = running
     ? text.trim() && <OutputTail text={text} />
     : status === 'pending' && writing && <GrowingDiff writing={writing} />;
+  // A call's row has the call's id after one letter.
+  const toBackground = { label: 'Move to Background', command: 'background', args: row.id.slice(1) };
 
   const head = () => (
     <>
@@ -69,6 +76,16 @@ export function ToolCall({ row }: { row: ToolRow }) {
         {diff && status === 'done' ? <DiffCounts diff={diff} /> : summary}
       </span>
       {took && <span className="tool-time">{took}</span>}
+      {running && command && (
+        <span className="side-actions" onClick={(event) => event.stopPropagation()}>
+          <Button
+            look="quiet"
+            icon="multiple-windows"
+            label={toBackground.label}
+            onClick={() => post({ type: 'act', action: toBackground })}
+          />
+        </span>
+      )}
     </>
   );
   const body = () => (

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Skipped } from '../../../protocol/undo';
 import { type Roots, isInside } from '../../core/paths';
-import { FOLDER, type Snapshots, type Version, asFile, blobOf, isUncopied } from '../../core/snapshots';
+import { type Delta, FOLDER, type Snapshots, type Version, asFile, blobOf, isUncopied } from '../../core/snapshots';
 import { git } from '../git/client';
 import { projectFolder } from '../store/project';
 import { Shelf, worktreesHome } from '../worktrees/shelf';

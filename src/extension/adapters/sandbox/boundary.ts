@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { isInside, realPath } from '../../core/paths';
 import type { Confinement } from '../../core/policy';
 import { HOME_CREDENTIALS, PROTECTED_NAMES, REGISTRY_SETTINGS, STARTUP_FILES } from '../../core/protected';
+import { worktreesHome } from '../worktrees/shelf';
 import { GIT_CONTROLS, gitControls, inspect, isGitFolder, outerGitFolder, smallText } from './git-folders';
 import { Patterns, escaped, lineageOf, unescaped } from './patterns';
 import { Survey } from './survey';
@@ -58,7 +59,9 @@ export class Boundary {
     this.writable = [...new Set([...folders, ...this.#gitFolders])];
     const settings = folders.flatMap((folder) => PROTECTED_NAMES.map((name) => `${escaped(folder)}/**/${name}`));
     this.unwritable = new Patterns(STARTUP_FILES.map(home), [...settings, ...confinement.unwritable]);
-    this.unreadable = new Patterns([store, ...HOME_CREDENTIALS.map(home)], confinement.unreadable);
+    // Worktrees hold copies of the project's secret files. A root among them is still seen.
+    const otherCheckouts = [worktreesHome(store)];
+    this.unreadable = new Patterns([store, ...otherCheckouts, ...HOME_CREDENTIALS.map(home)], confinement.unreadable);
     this.denied = new Patterns([], confinement.denied);
     this.#registrySettings = REGISTRY_SETTINGS.map(home);
     this.readable = new Patterns([outputs], confinement.readable);

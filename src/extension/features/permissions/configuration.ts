@@ -15,6 +15,7 @@ export interface Inputs {
   grants: Grant[];
   trusted: boolean;
   roots: readonly string[];
+  project: readonly string[];
   userHome: string;
 }
 
@@ -65,7 +66,8 @@ function sourcesOf({ files, commandLine, loan, grants, trusted, roots: [anchor =
 }
 
 export function configure(inputs: Inputs): Configuration {
-  const { files, roots, userHome } = inputs;
+  const { files, roots, project, userHome } = inputs;
+  const checkouts = [...new Set([...roots, ...project])];
   const all = sourcesOf(inputs);
   const believed = all.filter(({ distrust }) => !distrust);
   const problems = files.flatMap(({ problem }) => problem ?? []);
@@ -94,16 +96,19 @@ export function configure(inputs: Inputs): Configuration {
     return chosen && chosen.value === true;
   }
 
+  /** For an agent in a worktree, what restricts holds there and in the project, and what allows holds only there. */
+  function anchorsOf({ anchor }: Source, restricts: boolean): readonly string[] {
+    if (checkouts.length === roots.length || !checkouts.includes(anchor)) return [anchor];
+    return restricts ? checkouts : roots;
+  }
+
   const rule = (verdict: Verdict) => (text: string, source: Source) => {
-    // An agent in another checkout of the project is held to the project's rules there.
-    const anchors = fromProject(source) && !roots.includes(source.anchor) ? [source.anchor, ...roots] : [source.anchor];
-    return parseRule(text, verdict, source.path, { anchors, roots, userHome });
+    const anchors = anchorsOf(source, verdict !== 'allow');
+    return parseRule(text, verdict, source.path, { anchors, roots: verdict === 'allow' ? roots : checkouts, userHome });
   };
   const folder = (text: string, { anchor }: Source) => settingFolder(text, anchor, userHome);
-  const globs =
-    (restricts: boolean) =>
-    (text: string, { anchor }: Source) =>
-      settingGlobs(text, anchor, userHome, restricts);
+  const globs = (restricts: boolean) => (text: string, source: Source) =>
+    anchorsOf(source, restricts).flatMap((anchor) => settingGlobs(text, anchor, userHome, restricts));
 
   const managedOnly = all.some(
     ({ scope, json }) => scope === 'managed' && json.allowManagedPermissionRulesOnly === true,

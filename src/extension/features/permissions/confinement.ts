@@ -9,11 +9,12 @@ function globsOf(rules: Rule[], access: 'read' | 'write'): string[] {
 }
 
 /** The rules for files and hosts hold for sandboxed commands too. `bypass` lifts what would only ask. */
-export function confinementOf({ config, territory, lent }: Setting, bypass: boolean): Confinement {
+export function confinementOf({ config, territory, lent, project }: Setting, bypass: boolean): Confinement {
   const { sandbox, restrictions } = config;
   const denials = restrictions.filter(({ verdict }) => verdict === 'deny');
+  const folders = [...new Set([...territory.folders, ...project])];
   const anywhere = (names: string[]) =>
-    territory.folders.flatMap((folder) => names.map((name) => `${literal(folder)}/**/${name}`));
+    folders.flatMap((folder) => names.map((name) => `${literal(folder)}/**/${name}`));
   const opened = [...sandbox.readable, ...lent.map(literal)];
   const secrets = bypass ? [] : anywhere(SECRET_FILES);
   return {

@@ -57,29 +57,31 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
     return (filesThisTick = settings.files());
   }
 
-  function settingOfAgent(agent?: Agent, inBulk = false): Setting {
-    const { roots } = agent ?? options;
+  function settingOfAgent(agent?: Agent, inBulk = false, roots = (agent ?? options).roots): Setting {
+    const project = options.roots;
     const files = settingsFiles(inBulk);
     const grants = agent?.conversation.log.all.fold(conversationGrants) ?? NO_GRANTS;
     const trusted = options.trusted();
-    const lent = (what: keyof Lender) => (agent ? lenders.flatMap((lender) => lender[what]?.(agent) ?? []) : []);
+    const lent = (what: 'allow' | 'deny' | 'readable') =>
+      agent ? lenders.flatMap((lender) => lender[what]?.(agent) ?? []) : [];
     const loan = { allow: lent('allow'), deny: lent('deny'), readable: lent('readable') };
-    const from = [files, grants, trusted, JSON.stringify(loan)];
+    const from = [files, grants, trusted, JSON.stringify([loan, roots])];
     const last = known.get(agent ?? options);
     if (last?.from.every((each, at) => each === from[at])) return last.setting;
-    const config = configure({ files, commandLine, loan, grants, trusted, roots, userHome });
+    const config = configure({ files, commandLine, loan, grants, trusted, roots, project, userHome });
     const territory = new Territory(
       options,
       [...roots, ...config.folders],
       [...loan.readable, ...(agent ? [agent.conversation.store.outputs] : [])],
     );
-    const setting = { config, territory, lent: loan.readable, roots, userHome, trusted };
+    const setting = { config, territory, lent: loan.readable, roots, project, userHome, trusted };
     known.set(agent ?? options, { from, setting });
     return setting;
   }
 
   function situationOf(agent: Agent, call: Situation['call']): Situation {
-    const setting = settingOfAgent(agent, !call.id);
+    const [roots] = lenders.map((lender) => lender.workspace?.(agent, call)).filter(Boolean);
+    const setting = settingOfAgent(agent, !call.id, roots);
     const blanket = setting.config.allowances.find((rule) => coversCall(rule, call));
     return { ...setting, mode: modeOf(agent, setting), call, blanket, gitRunsPrograms, sawSecret };
   }

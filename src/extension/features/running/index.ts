@@ -11,7 +11,7 @@ export interface Activity {
   schedules(): PageItem[];
   usd(): number | null;
   /** Ends its jobs and stops its schedules, or with `everywhere` all of the project's. */
-  stop(everywhere: boolean): Promise<void>;
+  stop(everywhere: boolean): Promise<unknown>;
 }
 
 /** `open` is shared by the conversations that are open in this process. */

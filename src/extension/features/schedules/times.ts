@@ -36,7 +36,7 @@ export async function timing(when: string, clock: Clock): Promise<Pick<Schedule,
 
 async function dateOf(when: string, clock: Clock): Promise<number> {
   const { Cron } = await import('croner');
-  const [day = '', now] = [when.slice(0, 10), clock.now()];
+  const [day, now] = [when.slice(0, 10), clock.now()];
   // A date such as 30 February would be taken for one in March.
   if (Number.isNaN(Date.parse(when)) || new Date(day).toJSON()?.slice(0, 10) !== day)
     throw new Error(`${JSON.stringify(when)} is no date and time. Write it as 2030-01-31T09:00.`);

@@ -23,7 +23,7 @@ export interface ShellFeature extends Feature {
   /** Tries the sandbox afresh. */
   probe(agent: Agent): Promise<SandboxState>;
   release(agent: Agent): Promise<void>;
-  jobs: { busy(): boolean; items(): PageItem[]; stopAll(): Promise<void> };
+  jobs: { busy(): boolean; items(): PageItem[]; stopAll(): Promise<unknown> };
 }
 
 export function shellFeature(
@@ -44,7 +44,7 @@ export function shellFeature(
     jobs: {
       busy: () => jobs.busy,
       items: () => jobItems(jobs, showOutput !== undefined),
-      stopAll: async () => void (await Promise.all(jobs.all.map(stopJob))),
+      stopAll: () => Promise.all(jobs.all.map(stopJob)),
     },
     probe: (agent) => workspaces.of(agent).state({ again: true }),
     async release(agent) {

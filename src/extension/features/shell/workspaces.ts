@@ -41,7 +41,8 @@ export class Workspaces {
     this.vouch(agent);
     const workspace = this.#all.get(keyOf(agent));
     workspace?.agents.delete(agent);
-    if (!workspace || workspace.agents.size || keyOf(agent) === keyOf(agent.conversation.lead)) return;
+    if (!workspace || workspace.agents.size || (agent.parent && keyOf(agent) === keyOf(agent.conversation.lead)))
+      return;
     this.#all.delete(keyOf(agent));
     await workspace.sandbox.dispose();
   }

@@ -98,5 +98,5 @@ export function worktreesFeature({ worktrees, setup, ...surroundings }: Collabor
       return [back(roots[0]), ...roots.slice(1).map(back)];
     },
   };
-  return { feature, isolation, lender };
+  return { feature, isolation, residence, lender };
 }

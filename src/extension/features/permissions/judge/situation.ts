@@ -12,6 +12,8 @@ export interface Setting {
   /** Folders that another feature has opened for reading. */
   lent: string[];
   roots: Roots;
+  /** The open folders. They differ from `roots` for an agent in a worktree. */
+  project: Roots;
   userHome: string;
   trusted: boolean;
 }
