@@ -14,6 +14,8 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
     if (!unfinished()) return;
     signal.throwIfAborted();
     for (const feature of agent.features) await feature.beforeStep?.(agent, signal);
+    // The message may have been withdrawn meanwhile.
+    if (!unfinished()) continue;
     agent.inbox.deliver();
     const { reply, batch } = await callModel(agent, signal);
     agent.record({ type: 'reply', reply });
