@@ -2,6 +2,8 @@ import type { PageSection } from '../../protocol/pages';
 import { openDocuments } from '../adapters/documents';
 import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
+import type { Objection } from '../core/tasks';
+import type { Isolation } from '../core/worktrees';
 import { subagentsFeature } from '../features/subagents';
 import type { Host } from '../host';
 import type { Commands } from './commands';
@@ -16,6 +18,8 @@ export interface Teamwork {
 interface Collaborators {
   safety: Safety;
   commands: Commands;
+  isolation?: Isolation;
+  objection?: Objection;
   /** What an agent has cost so far. */
   usdOf: (agent: string) => number | null;
 }

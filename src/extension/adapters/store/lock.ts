@@ -18,7 +18,7 @@ export class Locked extends Error {
  */
 export function lock(folder: string): () => void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const own = (ownName ??= `lock-${process.pid}-${birthOf(process.pid)}`);
+  const own = `lock-${ownProcess()}`;
   if (held.has(folder)) throw new Locked(process.pid);
   writeFileSync(join(folder, own), '', { mode: 0o600 });
   const release = () => {
@@ -26,9 +26,12 @@ export function lock(folder: string): () => void {
     rmSync(join(folder, own), { force: true });
   };
   for (const name of readdirSync(folder)) {
-    const [, pid, birth = ''] = /^lock-(\d+)-(\d*)$/.exec(name) ?? [];
-    if (!pid || name === own) continue;
-    if (isAlive(Number(pid), birth, join(folder, name))) {
+    const [, owner, pid] = /^lock-((\d+)-\d*)$/.exec(name) ?? [];
+    if (!owner || name === own) continue;
+    const madeAt = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs;
+    // Its owner has let go. Removing the name now could remove that owner's next lock.
+    if (madeAt === undefined) continue;
+    if (isAlive(owner, madeAt)) {
       release();
       throw new Locked(Number(pid));
     }
@@ -41,9 +44,16 @@ export function lock(folder: string): () => void {
 const held = new Set<string>();
 let ownName: string | undefined;
 
-function isAlive(pid: number, birth: string, file: string): boolean {
-  const madeAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (madeAt < Date.now() - uptime() * 1000 - 60_000) return false;
+export function ownProcess(): string {
+  return (ownName ??= `${process.pid}-${birthOf(process.pid)}`);
+}
+
+/** Whether a process, as `ownProcess` named it at the time `since`, still runs. */
+export function isAlive(name: string, since: number): boolean {
+  if (name === ownProcess()) return true;
+  const [id, birth] = name.split('-');
+  const pid = Number(id);
+  if (!(pid > 0) || since < Date.now() - uptime() * 1000 - 60_000) return false;
   try {
     process.kill(pid, 0);
   } catch (error) {
