@@ -46,8 +46,19 @@ export function compose(host: Host, id?: string): Session {
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy, safety.settings);
   const extensions = composeExtensions(host, { safety });
-  const parallel = composeParallel(host, { safety, commands, costs: () => endurance.costs(), agents: () => [] });
-  const teamwork = composeTeamwork(host, { safety, commands, usdOf: (agent) => endurance.usdOf(agent) });
+  const parallel: Parallel = composeParallel(host, {
+    safety,
+    commands,
+    costs: () => endurance.costs(),
+    agents: (lead) => teamwork.running(lead),
+  });
+  const teamwork = composeTeamwork(host, {
+    safety,
+    commands,
+    isolation: parallel.isolation,
+    objection: (...args) => knowledge.objection(...args),
+    usdOf: (agent) => endurance.usdOf(agent),
+  });
   const knowledge = composeKnowledge(host, {
     safety,
     commands,
