@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Proposal } from '../../../protocol/approvals';
+import type { Answer, Proposal, Request } from '../../../protocol/approvals';
 import type { Entry } from '../../../protocol/entries';
 import type { Agent } from '../agent';
 import { unlessStopped } from '../errors';
 import type { Fold, Log } from '../log';
+import { transcript } from '../transcript';
 
 export interface Asked {
   id: number;
@@ -95,11 +96,33 @@ export class Approvals {
 
   /** Puts a proposal to the person, or waits on for the same one from before a reload. */
   async ask(agent: Agent, proposal: Proposal, signal: AbortSignal): Promise<Answer> {
-    const earlier = this.pending.filter((each) => each.agent === agent.id && !this.#respondents.has(each.id));
-    const left = earlier.find((each) => isDeepStrictEqual(each.proposal.calls, proposal.calls));
+    const shown = { ...proposal, request: maskedRequest(proposal, agent) };
+    for (;;) {
+      const answer = await this.#put(agent, shown, signal);
+      if (answer) return answer;
+    }
+  }
+
+  /** Takes down an agent's cards that have no call and that nothing waits on, as after a reload. */
+  dropAbandoned(agent: Agent): void {
+    for (const { id, proposal } of this.#unheard(agent)) {
+      if (proposal.calls.length) continue;
+      agent.record({ type: 'answer', proposal: id, answer: { kind: 'reject' }, by: 'default', closed: true });
+    }
+  }
+
+  #unheard(agent: Agent): Asked[] {
+    return this.pending.filter((each) => each.agent === agent.id && !this.#respondents.has(each.id));
+  }
+
+  /** Undefined when the end of a turn took down a card that was no part of that turn. */
+  async #put(agent: Agent, proposal: Proposal, signal: AbortSignal): Promise<Answer | undefined> {
+    signal.throwIfAborted();
+    const left = this.#unheard(agent).find((each) => isDeepStrictEqual(each.proposal.calls, proposal.calls));
     const same = left && JSON.stringify(left.proposal) === JSON.stringify(proposal);
     const id = same ? left.id : agent.record({ type: 'proposal', proposal, replaces: left?.id }).id;
-    const answered = new Promise<Answer>((resolve) => {
+    let stopWatching: (() => void) | undefined;
+    const answered = new Promise<Answer | undefined>((resolve) => {
       this.listen(id, {
         async answer(answer) {
           await applyGrant(agent, proposal, answer);
@@ -107,11 +130,18 @@ export class Approvals {
           resolve(answer);
         },
       });
+      if (proposal.calls.length) return;
+      stopWatching = this.#log.listen({
+        entry: (entry) => entry.type === 'end' && entry.agent === agent.id && resolve(undefined),
+      });
     });
     try {
       return await unlessStopped(answered, signal);
     } finally {
+      stopWatching?.();
       this.#respondents.delete(id);
+      // No turn will end and take it down.
+      if (signal.aborted && !agent.running && !this.#log.closed) this.dropAbandoned(agent);
     }
   }
 
@@ -133,6 +163,15 @@ export async function applyGrant(agent: Agent, { decision }: Proposal, answer: A
   if (!decision.offers?.some((offer) => isDeepStrictEqual(offer.grant, grant)))
     throw new Error('That was not on offer.');
   for (const feature of agent.features) await feature.granted?.(grant, agent);
+}
+
+/** A command that the model wrote stays exact: it is in the log already, and the person must see all of it. */
+function maskedRequest({ request, calls }: Proposal, agent: Agent): Request {
+  if (request.kind === 'access')
+    return { ...request, title: agent.mask(request.title), subject: agent.mask(request.subject) };
+  if (request.kind !== 'command') return request;
+  const { command } = Object(agent.fold(transcript).open.get(calls[0] ?? '')?.input);
+  return command === request.command ? request : { ...request, command: agent.mask(request.command) };
 }
 
 export function masked(answer: Answer, agent: Agent): Answer {

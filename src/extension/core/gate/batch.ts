@@ -5,7 +5,7 @@ import { transcript } from '../transcript';
 import { settleEdits } from './edits';
 import { judge } from './judge';
 import { INTERRUPTED, NOT_RUN, type Result, failure, recordResult } from './results';
-import { type Planned, approveAndRun, isHarmless, planRun } from './run';
+import { type Planned, approveAndRun, planRun, runsBesideOthers, startsEarly } from './run';
 
 const GOOD_STOPS = new Set(['tool_use', 'end_turn', 'stop_sequence', 'pause_turn']);
 
@@ -35,7 +35,7 @@ export class Batch {
     this.#offers = this.#offers.then(async (allStarted) => {
       if (!allStarted || this.#isEdit(call)) return false;
       const planned = await planRun(call, this.#agent, signal).catch(() => undefined);
-      if (!planned || planned.plan.waits || !isHarmless(planned)) {
+      if (!planned || !startsEarly(planned)) {
         this.#held = planned;
         return false;
       }
@@ -81,7 +81,7 @@ export class Batch {
         await finish(call, this.#signal.aborted ? NOT_RUN : failure(error));
         continue;
       }
-      const alone = !isHarmless(planned);
+      const alone = !runsBesideOthers(planned);
       if (alone) await Promise.all(running);
       track(finish(call, approveAndRun(planned, agent, this.#signal)));
       if (alone) await Promise.all(running);

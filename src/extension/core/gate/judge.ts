@@ -45,6 +45,7 @@ export async function decide(
     decision = unasked(decision, 'default', 'Nobody is here to approve it.');
   }
   decision = { ...decision, reason: agent.mask(decision.reason) };
+  if (decision.warnings) decision.warnings = decision.warnings.map((warning) => agent.mask(warning));
   const { offers: _, ...kept } = decision;
   agent.record({ type: 'decision', call: action.call.id, decision: kept });
   return decision;

@@ -3,7 +3,7 @@ import type { ToolCall } from '../../../protocol/wire';
 import type { Agent } from '../agent';
 import { unlessStopped } from '../errors';
 import type { Action } from '../feature';
-import { type RunContext, type RunPlan, onlyReads } from '../tool';
+import { type Effect, type RunContext, type RunPlan, onlyReads } from '../tool';
 import { decide, judge } from './judge';
 import { INTERRUPTED, NOT_RUN, type Result, afterRun, beforeRun, denial, failure, noteFrom, planCall } from './results';
 
@@ -22,9 +22,15 @@ export async function planRun(call: ToolCall, agent: Agent, signal: AbortSignal)
   return { ...action, plan, judged: judge(action, agent) };
 }
 
-/** Whether a call can run beside others, and before the reply has ended. */
-export function isHarmless({ plan, effects, judged }: Planned): boolean {
-  return judged.verdict === 'allow' && plan.request?.kind !== 'question' && effects.every(onlyReads);
+export function runsBesideOthers({ plan, effects, judged }: Planned): boolean {
+  const looks = (effect: Effect) =>
+    onlyReads(effect) || effect.kind === 'fetch' || (effect.kind === 'external' && effect.readOnly);
+  return judged.verdict === 'allow' && plan.request?.kind !== 'question' && effects.every(looks);
+}
+
+/** Whether a call can start before its reply has ended. */
+export function startsEarly(planned: Planned): boolean {
+  return runsBesideOthers(planned) && !planned.plan.waits && planned.effects.every(onlyReads);
 }
 
 /** Decides, asks if need be, and runs. It always gives a result. */

@@ -115,7 +115,8 @@ export function budgetFeature(options: BudgetOptions): Budget {
         if (signal.aborted || !(error instanceof DOMException)) throw error;
       });
     }
-    if (!asking && !optional) closeLeftQuestion(agent);
+    // A question from before a reload has no point once the cap has been raised.
+    if (!optional) agent.conversation.approvals.dropAbandoned(agent);
   }
 
   function costs(agent: Agent): Costs {
@@ -156,14 +157,8 @@ async function ask({ title, subject, offer, accepted }: Limit, agent: Agent, sig
     },
     signal,
   );
-  if (answer.kind !== 'accept') throw new Halt(`Stopped. ${subject}`, 'continue');
-  agent.record({ type: 'facts' }, accepted);
-}
-
-/** A question from before a reload has no point once the cap has been raised. */
-function closeLeftQuestion(agent: Agent): void {
-  for (const { id, agent: asker, proposal } of agent.conversation.approvals.pending) {
-    if (asker !== agent.id || proposal.calls.length) continue;
-    agent.record({ type: 'answer', proposal: id, answer: { kind: 'accept' }, by: 'default', closed: true });
-  }
+  if (answer.kind === 'accept') return void agent.record({ type: 'facts' }, accepted);
+  // Any agent that went on would only ask again.
+  for (const each of agent.conversation.agents.values()) if (each.parent || agent.parent) each.stop();
+  throw new Halt(`Stopped. ${subject}`, 'continue');
 }
