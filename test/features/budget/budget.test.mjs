@@ -160,3 +160,28 @@ test.for(['4', { input: 1 }, { input: -1, output: 1 }, { input: 1, output: 1, ca
     ]);
   },
 );
+
+const delegate = (more) => ({
+  calls: [call('Agent', { description: 'Work', prompt: 'Work.', ...more })],
+  usage: DOLLAR,
+});
+
+test('one Reject at a cap that a child met stops the whole run', async () => {
+  const reins = await harness({ host: { caps: { usd: 1 } } });
+  reins.start([delegate()]);
+  await reins.answer({ kind: 'reject' });
+  expect(await reins.finish()).toMatchObject({ agent: 'lead', outcome: 'stopped' });
+  expect(reins.entries('proposal')).toHaveLength(1);
+});
+
+test('a turn that a report begins costs what was spent since the turn before', async () => {
+  const reins = await harness();
+  let release;
+  reins.api.route('Work.', [{ ...done, hold: new Promise((resolve) => (release = resolve)) }]);
+  reins.start([delegate({ run_in_background: true }), done, done]);
+  await expect.poll(() => reins.entries('end').length).toBe(1);
+  release();
+  await reins.finish();
+  const turns = reins.entries('end').filter(({ agent }) => agent === 'lead');
+  expect(turns.map(({ recap }) => recap.spending.usd)).toEqual([2, 2]);
+});

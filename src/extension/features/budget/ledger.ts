@@ -20,6 +20,8 @@ export const uncounted = defineFact<string>('uncounted');
 export interface Ledger {
   now: Totals;
   turnBegan: Totals;
+  /** What the finished turns have accounted for. */
+  turnEnded: Totals;
   /** The last message from the person, or their last leave to go on. */
   turnsFrom: Totals;
   usdFrom: Totals;
@@ -58,6 +60,7 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
     initial: () => ({
       now: NOTHING,
       turnBegan: NOTHING,
+      turnEnded: NOTHING,
       turnsFrom: NOTHING,
       usdFrom: NOTHING,
       opened: NOTHING,
@@ -78,10 +81,16 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
           missed(ledger, entry.agent, entry.reply.usage),
         );
       else if (entry.type === 'compaction' || entry.type === 'rewind') ledger.cached.delete(entry.agent);
-      else if (entry.type === 'end' && entry.agent === LEAD) ledger.inTurn = false;
-      else if ((entry.type === 'queued' || entry.type === 'input') && entry.input.from === 'person') {
+      else if (entry.type === 'end' && entry.agent === LEAD) {
+        ledger.inTurn = false;
+        ledger.turnEnded = entry.outcome === 'done' ? ledger.now : ledger.turnBegan;
+      } else if ((entry.type === 'queued' || entry.type === 'input') && entry.input.from === 'person') {
         if (!ledger.inTurn) ledger.turnBegan = ledger.now;
         ledger.turnsFrom = ledger.now;
+        ledger.inTurn = true;
+      } else if (entry.type === 'input' && entry.agent === LEAD && !ledger.inTurn) {
+        // A turn that a report or a timer began includes the work that led to it.
+        ledger.turnBegan = ledger.turnEnded;
         ledger.inTurn = true;
       }
       const passed = capPassed.of(entry);
