@@ -111,3 +111,28 @@ test.each([
 ])('the steps of %j', async (plan, steps) =>
   expect((await stepsOf(plan)).map(({ content }) => content)).toEqual(steps),
 );
+
+test('a step that was sent back is reviewed again, and the model hears of edits made during the pause', async () => {
+  const reins = await harness({ mode: 'plan' });
+  const [redo, first] = [todos('in_progress', 'pending'), todos('completed', 'pending')];
+  reins.start([present(), write, first, redo, first, { say: 'Done.' }]);
+  await reins.answer({ kind: 'approve', mode: 'acceptEdits', pauses: 'steps' });
+  await reins.proposals();
+  reins.put('a.txt', 'by hand');
+  await answered(reins, 'Step 1 of 2 is done', { kind: 'reject', note: 'Not so.' });
+  await answered(reins, 'Step 1 of 2 is done', { kind: 'accept' });
+  await answered(reins, 'Review the result', { kind: 'accept' });
+  await reins.finish();
+  expect(JSON.stringify(reins.api.requests[3].messages).match(/Changed (since|by)/g)).toHaveLength(1);
+});
+
+test('a run that nobody attends does not wait at the pauses that an earlier one chose', async () => {
+  const reins = await harness({ mode: 'plan' });
+  reins.start([present(), { say: 'Half done.' }]);
+  await reins.answer({ kind: 'approve', mode: 'default', pauses: 'steps' });
+  await answered(reins, 'Review the result', { kind: 'reject' });
+  await reins.finish();
+  reins.host.attended = false;
+  await reins.reload();
+  expect(await reins.run([todos('completed', 'pending'), { say: 'Done.' }])).toMatchObject({ outcome: 'done' });
+});

@@ -39,6 +39,7 @@ export function planFeature({ modes, model, startAfresh }: Collaborators): Featu
     async beforeStep(agent, signal) {
       if (agent.parent) return;
       if (agent.fold(planState).fresh) await startAfresh(agent, FRESH, signal);
+      // For a pause that a reload or a Stop cut short.
       await reviewStep(agent, signal);
       const plans = isPlanning(agent);
       if (plans === Boolean(agent.fold(planState).briefed)) return;
@@ -49,6 +50,8 @@ export function planFeature({ modes, model, startAfresh }: Collaborators): Featu
       const chosen = isPlanning(agent) && model();
       return next(chosen ? { model: chosen } : undefined);
     },
+    // Ahead of the next step, which then learns what the person changed during the pause.
+    afterStep: (_, agent, signal) => (agent.parent ? undefined : reviewStep(agent, signal)),
     beforeStop: (agent, signal) => (agent.parent ? undefined : reviewResult(agent, signal)),
     restate(agent) {
       const { text } = agent.fold(planState);

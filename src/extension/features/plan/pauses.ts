@@ -23,18 +23,18 @@ export async function reviewStep(agent: Agent, signal: AbortSignal): Promise<voi
   const { pauses, todos, stepsReviewed } = agent.fold(planState);
   const done = todos.filter(({ status }) => status === 'completed');
   const next = todos.find(({ status }) => status !== 'completed');
-  if (pauses !== 'steps' || !next || done.length <= stepsReviewed) return;
+  if (pauses !== 'steps' || !agent.conversation.attended || !next || done.length <= stepsReviewed) return;
   const subject = `Done: ${done.at(-1)?.content}\nNext: ${next.content}`;
   const title = `Step ${done.length} of ${todos.length} is done`;
   const answer = await ask(agent, title, subject, 'Accept to go on, or reject with a note to send it back.', signal);
   agent.record({ type: 'facts' }, reviewed.with(done.length));
-  sendBack(answer, 'that step', agent);
+  sendBack(answer, 'that step (mark it in progress again)', agent);
 }
 
 export async function reviewResult(agent: Agent, signal: AbortSignal): Promise<void> {
   const { pauses, todos } = agent.fold(planState);
   const othersWork = [...agent.conversation.agents.values()].some((each) => each !== agent && each.running);
-  if (!pauses || othersWork || agent.choices.mode === 'plan') return;
+  if (!pauses || !agent.conversation.attended || othersWork || agent.choices.mode === 'plan') return;
   const subject = todos.map(({ content, status }) => `${status === 'completed' ? '✓' : '○'} ${content}`).join('\n');
   const answer = await ask(
     agent,

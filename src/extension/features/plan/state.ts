@@ -27,7 +27,12 @@ export const planState: Fold<PlanState> = {
     const plan = approved.of(entry);
     if (plan) state = { ...planState.initial(), ...plan };
     if (entry.type === 'compaction') state.fresh = state.briefed = false;
-    if (entry.type === 'result' && entry.view?.todos) state.todos = entry.view.todos;
+    if (entry.type === 'result' && entry.view?.todos) {
+      state.todos = entry.view.todos;
+      // A step that is opened again is reviewed again.
+      const done = state.todos.filter(({ status }) => status === 'completed');
+      state.stepsReviewed = Math.min(state.stepsReviewed, done.length);
+    }
     if (entry.type === 'proposal') state.corrections = 0;
     if (corrected.of(entry)) state.corrections++;
     state.briefed = briefed.of(entry) ?? state.briefed;
