@@ -254,3 +254,41 @@ test.for([
   expect(await reins.finish()).toMatchObject({ outcome: 'done' });
   expect(reins.api.history()).toMatch(/image left out.*What is this\?/);
 });
+
+test('an overlong message that was queued during a turn is sent after it', async () => {
+  const reins = await withModel({ contextWindow: 50_000 });
+  reins.start([done, done]);
+  await reins.session.composer.submit({ text: 'A long paste. '.repeat(10_000) });
+  await reins.finish();
+  expect(reins.api.requests).toHaveLength(2);
+  expect(reins.api.history()).toContain('Too long for the context window');
+});
+
+test('/compact during work that takes no step runs after it', async () => {
+  const reins = await harness();
+  await reins.run([done]);
+  let release;
+  reins.conversation.lead.perform(() => new Promise((resolve) => (release = resolve)));
+  reins.api.play([summary()]);
+  await reins.session.composer.submit({ text: '/compact' });
+  release();
+  await reins.finish();
+  expect(reins.entries('compaction')).toHaveLength(1);
+});
+
+test('a refusal is no summary', async () => {
+  const reins = await harness();
+  await reins.run([done]);
+  await compact(reins, [{ say: '<summary>The user', stop: 'refusal', rewrites: true }, summary()]);
+  expect(reins.entries('compaction')).toMatchObject([{ summary: 'THE-SUMMARY' }]);
+});
+
+test('a plan that there is no room for is named as a file', async () => {
+  const reins = await withModel({ contextWindow: 50_000 }, { mode: 'plan' });
+  const plan = `1. THE-START\n\n${'Some detail. '.repeat(1500)}THE-MIDDLE${' More detail.'.repeat(1500)}`;
+  reins.start([{ calls: [call('ExitPlanMode', { plan })] }, { ...done, rewrites: true }]);
+  await reins.answer({ kind: 'approve', mode: 'default', fresh: true });
+  await reins.finish();
+  const [, path] = /No room here. All of it is in (\S+\.txt)/.exec(reins.api.history());
+  expect(fs.readFileSync(path, 'utf8')).toContain(plan);
+});

@@ -57,7 +57,7 @@ export async function carriedOver(agent: Agent, window: number, whole: Feature[]
     if ((room -= tokensOf([block])) < 0) dropped.add(block);
   }
   return [
-    ...content.filter((block) => !dropped.has(block)),
+    ...content.flatMap((block) => (dropped.has(block) ? pointerTo(block, agent) : block)),
     ...quoted(
       answered.filter((text) => text.trim()),
       shares.ownWords,
@@ -69,6 +69,13 @@ export async function carriedOver(agent: Agent, window: number, whole: Feature[]
       agent,
     ),
   ];
+}
+
+/** The start of what there is no room for, which may be the plan or the task, and where to read the rest. */
+function pointerTo(block: Content, agent: Agent): Content[] {
+  const path = block.type === 'text' && saveAside(block.text, 'restated', agent);
+  if (!path) return [];
+  return [{ type: 'text', text: excerpt(block.text, SHORTEST_QUOTE_TOKENS, `No room here. All of it is in ${path}.`) }];
 }
 
 /** Long messages are shortened before any short one is lost, since a constraint is usually a short one. */

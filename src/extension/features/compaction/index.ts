@@ -22,10 +22,13 @@ const SMALLEST_WINDOW = 4000;
 
 const compactionAsked = defineFact<{ focus: string }>('compactionAsked');
 
-const asked: Fold<{ focus: string } | undefined> = {
+/** `late`: the turn that it was asked in, such as a `!` command, finished without another step. */
+const asked: Fold<{ focus: string; late?: true } | undefined> = {
   initial: () => undefined,
-  reduce: (state, entry) =>
-    entry.type === 'compaction' || entry.type === 'end' ? undefined : (compactionAsked.of(entry) ?? state),
+  reduce(state, entry) {
+    if (entry.type !== 'end') return entry.type === 'compaction' ? undefined : (compactionAsked.of(entry) ?? state);
+    return state && !state.late && entry.outcome === 'done' ? { ...state, late: true } : undefined;
+  },
 };
 
 export interface Compaction extends Feature {
@@ -82,6 +85,10 @@ export function compactionFeature(options: CompactionOptions & { labelOf: Labell
     },
 
     beforeStop: runIfAsked,
+
+    afterTurn(_, agent) {
+      if (agent.fold(asked)) agent.perform(runIfAsked);
+    },
 
     async aroundModel(next, agent, signal) {
       let window: number | undefined;

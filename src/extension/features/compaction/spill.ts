@@ -50,11 +50,13 @@ export function spill(content: Content[], tokens: number, agent: Agent): Content
 /** Replaces each waiting input that is too long by one that names a file, keeping their order. */
 export function spillInbox(agent: Agent, tokens: number): void {
   let moved = false;
+  const due = new Set(agent.inbox.due.map(({ id }) => id));
   for (const { id, input } of agent.inbox.waiting) {
     const content = input.quiet ? input.content : spill(input.content, tokens, agent);
     moved ||= content !== input.content;
     if (!moved) continue;
-    agent.inbox.add({ ...input, content });
+    // As a new entry, it would otherwise wait for one more turn.
+    agent.inbox.add({ ...input, content, later: due.has(id) ? undefined : input.later });
     agent.inbox.withdraw(id);
     if (content === input.content || input.from !== 'person') continue;
     agent.notify({ level: 'info', text: 'The message is too long to send whole, so the agent gets it as a file.' });
