@@ -103,6 +103,28 @@ describe('the queue', () => {
     expect(reins.entries('end').map(({ recap }) => recap.spending.calls)).toEqual([2, 1]);
   });
 
+  test('reads a reworded message as a command, if it is one', async () => {
+    const slashCommands = [{ name: 'greet', description: '', run: (name) => ({ prompt: `Say hello to ${name}.` }) }];
+    const reins = await harness({ host: { slashCommands } });
+    const release = await held(reins, [{ say: 'Done.' }, { say: 'Hello.' }]);
+    await reins.session.composer.submit({ text: '/greet Ann' });
+    await reins.session.composer.requeue(queued(reins)[0].id, { text: '/greet Bob' });
+    release();
+    await reins.finish();
+    expect(reins.api.requests[2].messages.at(-1).content.at(-1).text).toBe('Say hello to Bob.');
+  });
+
+  test('keeps its order when a message is reworded after Stop', async () => {
+    const reins = await harness();
+    await held(reins, []);
+    for (const text of ['Alpha.', 'Beta.']) await reins.session.composer.submit({ text });
+    reins.conversation.stop();
+    await reins.finish();
+    await reins.session.composer.requeue(queued(reins)[0].id, { text: 'Omega.' });
+    const sent = await send(reins, { text: 'Gamma.' });
+    expect(sent.slice(-3).map(({ text }) => text)).toEqual(['Omega.', 'Beta.', 'Gamma.']);
+  });
+
   test('sends a message into the running turn on request', async () => {
     const reins = await harness();
     const release = await held(reins, [{ say: 'Done.' }]);
@@ -173,6 +195,7 @@ test('a conversation with a long first message is named once, by the small model
   let named = 0;
   const reins = await harness({ host: { named: () => named++ } });
   await reins.run([{ say: 'Done.' }], 'Please find out why the nightly import drops every third row of the file.');
+  expect(reins.conversation.busy).toBe(true);
   await expect.poll(() => named).toBe(1);
   await reins.run([{ say: 'Done.' }], 'Thanks.');
   expect(historyOf(reins.host).list()).toMatchObject([{ title: 'A scripted title' }]);

@@ -16,6 +16,12 @@ export interface Draft {
   literal?: boolean;
 }
 
+/** What a draft comes to: a message to send, a page to show, or neither. */
+interface Reading {
+  input?: Input;
+  page?: PageSource;
+}
+
 /** Everything that a person types comes through here, in the editor as on the command line. */
 export class Composer {
   readonly #agent: Agent;
@@ -54,22 +60,26 @@ export class Composer {
   }
 
   /** Rewords a queued message, or sends it into the running turn. */
-  requeue(id: number, { text, now }: { text?: string; now?: boolean }): Promise<void> {
+  requeue(id: number, { text, now }: { text?: string; now?: boolean }): Promise<PageSource | undefined> {
     return this.#inOrder(async (signal) => {
       const { inbox } = this.#agent;
       const isWaiting = () => inbox.waiting.find((entry) => entry.id === id)?.input;
       const earlier = isWaiting();
       if (!earlier) throw new Error('That message has been sent already.');
-      const input = text === undefined ? earlier : await this.#prepare({ text }, undefined, signal, earlier);
-      if (!isWaiting()) throw new Error('That message has been sent already.');
-      const behind = inbox.waiting.filter((entry) => entry.id > id && entry.input.later && !now);
-      const later = !now && this.#agent.running && earlier.later;
+      const { input, page }: Reading =
+        text === undefined ? { input: earlier } : await this.#read({ text }, signal, earlier);
+      if (input && !isWaiting()) throw new Error('That message has been sent already.');
+      const due = new Set(inbox.due.map((entry) => entry.id));
+      const waits = (queued: number) => (!now && !due.has(queued)) || undefined;
+      const behind = inbox.waiting.filter((entry) => entry.id > id && entry.input.shown && !now);
       inbox.withdraw(id);
-      this.#agent.post({ ...input, later }, { wake: Boolean(now) });
+      if (!input) return page;
+      this.#agent.post({ ...input, later: waits(id) }, { wake: Boolean(now) });
       for (const entry of behind) {
-        inbox.add(entry.input);
+        inbox.add({ ...entry.input, later: waits(entry.id) });
         inbox.withdraw(entry.id);
       }
+      return undefined;
     });
   }
 
@@ -81,12 +91,19 @@ export class Composer {
   }
 
   async #submit(draft: Draft, signal: AbortSignal, earlier?: Input): Promise<PageSource | undefined> {
+    const { input, page } = await this.#read(draft, signal, earlier);
+    if (input) this.#agent.post({ ...input, later: (this.#agent.running && !draft.now) || undefined });
+    return page;
+  }
+
+  /** Runs the command that a draft names, if any. */
+  async #read(draft: Draft, signal: AbortSignal, earlier?: Input): Promise<Reading> {
     const agent = this.#agent;
     const text = draft.literal ? '' : draft.text.trim();
     // Unattended text may come from anywhere, and writing a command is approving it.
     if (/^!\s*\S/.test(text) && agent.conversation.attended) {
       this.#runCommand(text.slice(1).trim());
-      return undefined;
+      return {};
     }
 
     const [, name, args = ''] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
@@ -94,12 +111,9 @@ export class Composer {
     // With more words after it, an unknown name is more likely a path such as /tmp.
     if (name && !command && !args) throw new Error(`There is no command /${name}. /help lists them.`);
     const outcome = (command && (await command.run(args, agent, signal))) || undefined;
-    if (outcome && 'page' in outcome) return outcome.page;
-    if (command && !outcome) return undefined;
-
-    const input = await this.#prepare(draft, outcome, signal, earlier);
-    agent.post({ ...input, later: (agent.running && !draft.now) || undefined });
-    return undefined;
+    if (outcome && 'page' in outcome) return outcome;
+    if (command && !outcome) return {};
+    return { input: await this.#prepare(draft, outcome, signal, earlier) };
   }
 
   async #prepare(

@@ -10,6 +10,7 @@ const MAX_QUOTE_LENGTH = 2000;
 /** Names a conversation after its first turn. Until then, and if that fails, its first message is its title. */
 export function titlesFeature(suggest: (id: string, title: string) => void): Feature {
   const closed = new AbortController();
+  let naming = false;
 
   async function name(agent: Agent, text: string): Promise<void> {
     const { model, store } = agent.conversation;
@@ -32,8 +33,12 @@ export function titlesFeature(suggest: (id: string, title: string) => void): Fea
       const first = entries.find((entry) => entry.type === 'input' && entry.input.shown);
       if (first?.type !== 'input' || (first.input.shown?.text.length ?? 0) <= SHORT) return;
       const firstEnd = entries.find((entry) => entry.id > first.id && entry.type === 'end' && entry.outcome === 'done');
-      if (firstEnd?.id === id) name(agent, first.input.shown?.text ?? '').catch(() => undefined);
+      if (firstEnd?.id !== id) return;
+      naming = true;
+      const over = () => (naming = false);
+      name(agent, first.input.shown?.text ?? '').then(over, over);
     },
+    busy: () => naming,
     dispose: () => closed.abort(),
   };
 }
