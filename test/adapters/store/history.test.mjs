@@ -60,7 +60,8 @@ test('renames an open conversation, and deletes only a closed one, with all of i
   await expect(history.delete(ids[1])).rejects.toThrow(/in use/);
   await open.close();
   await history.delete(ids[1]);
-  expect(fs.readdirSync(project).toSorted()).toEqual([ids[0], `${ids[0]}.jsonl`]);
+  expect(fs.readdirSync(project).filter((name) => name.startsWith(ids[1]))).toEqual([]);
+  expect(history.list()).toMatchObject([{ id: ids[0] }]);
   for (const id of ['', '..', `../${ids[0]}`, ids[1]])
     await expect(history.delete(id)).rejects.toThrow(/no conversation/);
 });
@@ -82,4 +83,13 @@ test('exports Markdown in which no text can swallow or inject anything', async (
   expect(html).toMatch(
     /let a = 1 &lt;b;\n<\/code>[^]*<strong>Read<\/strong>[^]*Not a heading[^]*<p>Use <code>&lt;b&gt;<\/code> here/,
   );
+});
+
+test('a conversation that is only a ! command is kept while that runs, and is listed and exported by it', async () => {
+  const reins = await harness();
+  await reins.session.composer.submit({ text: '!touch made; sleep 60' });
+  await expect.poll(() => reins.entries('started').length).toBe(1);
+  const history = historyOf(reins.host);
+  expect(history.list()).toMatchObject([{ title: '!touch made; sleep 60' }]);
+  expect(history.markdown(reins.conversation.store.id)).toContain('"command": "touch made; sleep 60"');
 });

@@ -8,6 +8,11 @@ import { LogWriter, emptyLog, readLog } from './log-file';
 import { storedFolder } from './project';
 import { shedBefore } from './shed';
 
+/** Something was said, or a command of the person's own began, whose changes they may want to undo. */
+export function isWorthKeeping({ type }: Entry): boolean {
+  return type === 'queued' || type === 'started';
+}
+
 /** Opens a stored conversation for writing, or without an id begins a new one. Throws `Locked` if it has a writer. */
 export function openStore(project: string, existing?: string): ConversationStore {
   const id = existing ?? randomUUID();
@@ -46,7 +51,7 @@ export function openStore(project: string, existing?: string): ConversationStore
     outputs: join(folder, 'outputs'),
     append(entry) {
       unwritten.push(entry);
-      spokenIn ||= entry.type === 'queued';
+      spokenIn ||= isWorthKeeping(entry);
       flush();
       if (entry.type === 'compaction') compaction = entry;
       // Not on opening, when every fold is about to read the old entries once.

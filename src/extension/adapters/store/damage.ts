@@ -17,6 +17,7 @@ const SHAPES = new Map<string, z.ZodMiniType>([
   ['queued', input],
   ['input', input],
   ['reply', z.object({ reply: z.object({ model: z.string(), content: blocks, usage }) })],
+  ['call', z.object({ call: z.object({ id: z.string(), name: z.string() }) })],
   ['aside', z.object({ model: z.string(), usage })],
   ['proposal', z.object({ proposal: z.object({ calls: z.array(z.string()), request: z.object({}) }) })],
   ['answer', z.object({ answer: z.object({}) })],

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Entry } from '../../../protocol/entries';
+import type { Entry, EntryOf } from '../../../protocol/entries';
 import type { ConversationListing, ConversationMatch } from '../../../protocol/history';
 import { LEAD } from '../../core/conversation';
 import { Log } from '../../core/log';
+import { subjectOf } from '../../core/subject';
 import { clip } from '../../core/text/clip';
 import { replaceFile } from '../disk/replace-file';
 import { lock } from './lock';
@@ -103,22 +104,26 @@ function titleOf(folder: string, renamed: boolean): string {
   try {
     const given = renamed && oneLine(readFileSync(titleFile(folder), 'utf8'));
     if (given) return given;
-    for (const end of HEAD_SIZES) {
-      const head = readBytes(folder, { start: 0, end });
-      for (let at = 0; (at = head.indexOf('"type":"queued"', at + 1)) > 0;) {
-        const lineEnd = head.indexOf(0x0a, at);
-        const entry = parseLine(
-          head.toString('utf8', head.lastIndexOf(0x0a, at) + 1, lineEnd < 0 ? undefined : lineEnd),
-          folder,
-        );
-        const shown = entry?.type === 'queued' && entry.input.shown;
-        if (shown) return oneLine(shown.text.trim() || (shown.chips[0]?.label ?? ''));
-      }
+    for (const { input } of firstEntries(folder, 'queued')) {
+      if (input.shown) return oneLine(input.shown.text.trim() || (input.shown.chips[0]?.label ?? ''));
     }
+    for (const { call } of firstEntries(folder, 'call')) return oneLine(`!${subjectOf(call).subject}`);
   } catch {
     // One unreadable file must not empty the list. Opening it says what is wrong.
   }
   return 'Untitled';
+}
+
+function* firstEntries<Type extends Entry['type']>(folder: string, type: Type): Generator<EntryOf<Type>> {
+  for (const end of HEAD_SIZES) {
+    const head = readBytes(folder, { start: 0, end });
+    for (let at = 0; (at = head.indexOf(`"type":"${type}"`, at + 1)) > 0;) {
+      const lineEnd = head.indexOf(0x0a, at);
+      const line = head.toString('utf8', head.lastIndexOf(0x0a, at) + 1, lineEnd < 0 ? undefined : lineEnd);
+      const entry = parseLine(line, folder);
+      if (entry?.type === type) yield entry as EntryOf<Type>;
+    }
+  }
 }
 
 function oneLine(text: string): string {

@@ -27,7 +27,8 @@ export function markdownOf(title: string, entries: Entry[], damaged: number): st
         if (block.type === 'text' && block.text.trim()) say('Reins', prose(block.text));
         else if (block.type === 'tool_use') say('Reins', callWith(realCall(block), results.get(block.id)));
       }
-    } else if (entry.type === 'compaction') say('Summary at a compaction', prose(entry.summary));
+    } else if (entry.type === 'call') parts.push(callWith(entry.call, results.get(entry.call.id)));
+    else if (entry.type === 'compaction') say('Summary at a compaction', prose(entry.summary));
     else if ((entry.type === 'notice' || entry.type === 'end') && entry.notice) {
       parts.push(prose(entry.notice.text).replaceAll(/^/gm, '> '));
     }
