@@ -69,3 +69,25 @@ describe('mention search', () => {
     expect(index.search('', 2)).toEqual(['src/', 'deep/']);
   });
 });
+
+test('a child’s wait for a retry shows as the pause of the chat', async () => {
+  const reins = await harness();
+  const chat = follow(reins);
+  reins.api.route('Work.', [{ http: 429, headers: { 'retry-after': '600' } }, { say: 'Worked.' }]);
+  reins.start([{ calls: [call('Agent', { description: 'Work', prompt: 'Work.' })] }, { say: 'Done.' }]);
+  await expect.poll(() => chat.state.pause?.text).toContain('rate limit');
+  reins.session.endurance.retryNow();
+  await reins.finish();
+  expect(chat.state.pause).toBeNull();
+});
+
+test('a turn after a rewind is timed from its own message', async () => {
+  const reins = await harness();
+  reins.conversation.lead.tell('Some news.');
+  await reins.run([{ say: 'One.' }]);
+  const message = reins.entries('input').at(-1).id;
+  await reins.session.undo.checkpoints.restore({ message, conversation: true });
+  const end = await reins.run([{ say: 'Two.', rewrites: true }], 'Again.');
+  const began = reins.entries('input').find(({ id }) => id > message);
+  expect(follow(reins).rows.page(1).rows).toMatchObject([{ kind: 'turn', ms: end.at - began.at }]);
+});

@@ -19,6 +19,8 @@ export class Chat {
   readonly #conversation: Conversation;
   readonly #listener: ChatListener;
   readonly #usdOf: (agent: string) => number | null;
+  /** The agents that wait to retry, by id. */
+  readonly #retries = new Map<string, ConversationState['pause']>();
   #projection: Projection;
   #children!: ChildProgress;
 
@@ -41,7 +43,10 @@ export class Chat {
       },
       live: (event, agent) => {
         if (agent === lead.id) this.#projection.show(event);
-        if (event.type === 'waiting') listener.changed();
+        if (event.type !== 'waiting') return;
+        if (event.until) this.#retries.set(agent, { text: event.text ?? '', until: event.until });
+        else this.#retries.delete(agent);
+        listener.changed();
       },
     });
   }
@@ -56,7 +61,8 @@ export class Chat {
   }
 
   get state(): ConversationState {
-    const { todos, pause } = this.#projection;
+    const { todos } = this.#projection;
+    const pause = this.#projection.pause ?? this.#retries.values().next().value ?? null;
     const queue = this.#conversation.lead.inbox.waiting.flatMap(({ id, input: { shown, later = false } }) =>
       shown ? { id, text: shown.text, chips: shown.chips, later } : [],
     );

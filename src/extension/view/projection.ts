@@ -50,6 +50,7 @@ export class Projection {
     else if (entry.type === 'compaction')
       this.rows.put({ kind: 'summary', id: (this.#summary = id), text: entry.summary });
     else if (entry.type === 'end') this.#takeEnd(entry);
+    else if (entry.type === 'rewind') this.#turn = undefined;
     const corrected = summaryCorrected.of(entry);
     if (corrected && this.#summary) this.rows.put({ kind: 'summary', id: this.#summary, text: corrected });
   }
