@@ -12,8 +12,8 @@ export class Attention implements vscode.Disposable {
   readonly #panels: Panels;
   readonly #titleOf: (id: string) => string;
   #known = new Map<OpenSession, ConversationState['status']>();
-  /** Conversations that finished out of sight and have not been looked at since. */
-  readonly #unseen = new Set<OpenSession>();
+  /** The ids of conversations that finished out of sight and have not been looked at since. */
+  readonly #unseen = new Set<string>();
   #drawn = '';
 
   constructor(panels: Panels, titleOf: (id: string) => string) {
@@ -29,9 +29,10 @@ export class Attention implements vscode.Disposable {
     });
   }
 
-  /** The conversation that most wants a look. */
-  get foremost(): OpenSession | undefined {
-    const having = (wanted: string) => [...this.#known].find(([, status]) => status === wanted)?.[0];
+  /** The id of the conversation that most wants a look. */
+  get foremost(): string | undefined {
+    const having = (wanted: string) =>
+      [...this.#known].find(([, status]) => status === wanted)?.[0].conversation.store.id;
     return having('waiting') ?? [...this.#unseen].at(-1) ?? having('working');
   }
 
@@ -41,12 +42,16 @@ export class Attention implements vscode.Disposable {
     this.#known = new Map(sessions.map((session) => [session, session.chat.status]));
     const changed = sessions.filter((session) => this.#known.get(session) !== (before.get(session) ?? 'idle'));
     for (const session of changed) if (before.has(session) && !this.#inSight(session)) this.#announce(session);
-    for (const session of this.#unseen) {
-      const open = sessions.find(({ conversation }) => conversation.store.id === session.conversation.store.id);
-      if (open && (this.#inSight(open) || open.chat.status !== 'idle')) this.#unseen.delete(session);
+    for (const session of sessions) {
+      if (this.#inSight(session) || session.chat.status !== 'idle') this.#unseen.delete(session.conversation.store.id);
     }
-    this.#draw(sessions);
+    this.#draw();
     return changed;
+  }
+
+  /** The person has dealt with a conversation without looking at it, as by deleting it. */
+  forget(id: string): void {
+    if (this.#unseen.delete(id)) this.#draw();
   }
 
   dispose(): void {
@@ -60,21 +65,23 @@ export class Attention implements vscode.Disposable {
 
   #announce(session: OpenSession): void {
     const { status } = session.chat;
+    const { id } = session.conversation.store;
     const end = session.conversation.log.branch(LEAD).entries.findLast((entry) => entry.type === 'end');
     if (status === 'working' || (status === 'idle' && end?.outcome === 'stopped')) return;
-    if (status === 'idle') this.#unseen.add(session);
+    if (status === 'idle') this.#unseen.add(id);
     const settings = vscode.workspace.getConfiguration('reins');
     if (settings.get('sound')) this.#panels.all.find(({ channel }) => channel)?.post({ type: 'sound' });
     if (!settings.get('notifications')) return;
     const news = status === 'waiting' ? 'needs you' : end?.outcome === 'failed' ? 'ran into an error' : 'has finished';
-    const text = asPlainText(`Reins ${news}: ${this.#titleOf(session.conversation.store.id)}`);
+    const text = asPlainText(`Reins ${news}: ${this.#titleOf(id)}`);
     vscode.window
       .showInformationMessage(text, 'Show')
-      .then((chosen) => chosen && this.#panels.revealSession(session))
+      .then((chosen) => chosen && this.#panels.revealConversation(id))
       .then(undefined, report);
   }
 
-  #draw(sessions: OpenSession[]): void {
+  #draw(): void {
+    const sessions = [...this.#known.keys()];
     const waiting = sessions.reduce((sum, { conversation }) => sum + conversation.approvals.pending.length, 0);
     const busy = [...this.#known.values()].some((status) => status !== 'idle');
     const view = this.#panels.sideBar.surface;

@@ -34,7 +34,7 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
     command('reins.focusChat', () => panels.compose()),
     command('reins.showWaiting', () => {
       const { foremost } = reins.attention;
-      return foremost ? panels.revealSession(foremost) : panels.compose();
+      return foremost ? panels.revealConversation(foremost) : panels.compose();
     }),
     command(
       'reins.history',

@@ -3,7 +3,7 @@
 export const CHAT_VIEW = 'reins.chat';
 export const CHAT_TAB = 'reins.tab';
 
-/** Set while an approval waits, so that after a reload it is shown without anyone opening the chat. */
+/** The conversations in which an approval waits, so that after a reload it is shown without anyone opening the chat. */
 export const WAS_WAITING = 'reins.waiting';
 
 export const KEEP_ALIVE = { retainContextWhenHidden: true };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RowPatch } from '../../protocol/panel';
+import { isWorthKeeping } from '../adapters/store/conversation-store';
 import { Locked } from '../adapters/store/lock';
 import { type Session, compose } from '../compose';
 import type { Host } from '../host';
@@ -22,8 +23,12 @@ export interface SessionListener {
 /** The conversations of this window: those on show, and any that still work or wait out of sight. */
 export class Sessions {
   readonly #open = new Map<string, OpenSession>();
+  /** Each holds its lock until it has closed, which a hook may delay. */
+  readonly #closing = new Map<string, Promise<void>>();
   readonly #host: () => Host | undefined;
   readonly #listener: SessionListener;
+  /** The window is closing or reloading. */
+  disposed = false;
 
   constructor(host: () => Host | undefined, listener: SessionListener) {
     this.#host = host;
@@ -69,16 +74,26 @@ export class Sessions {
 
   /** Lets go of a conversation as it is. An approval that waits in it waits again when it is next opened. */
   async close({ conversation }: OpenSession): Promise<void> {
-    if (this.#open.get(conversation.store.id)?.conversation === conversation) this.#open.delete(conversation.store.id);
-    await conversation.close();
+    const { id } = conversation.store;
+    if (this.#open.get(id)?.conversation !== conversation) return conversation.close();
+    this.#open.delete(id);
+    const closed = conversation.close().finally(() => this.#closing.delete(id));
+    this.#closing.set(id, closed);
+    await closed;
+  }
+
+  /** Resolves once the conversation, if it is closing, can be opened again. */
+  async released(id: string): Promise<void> {
+    await Promise.allSettled([this.#closing.get(id)]);
   }
 
   async dispose(): Promise<void> {
-    await Promise.all(this.all.map((session) => this.close(session)));
+    this.disposed = true;
+    await Promise.all([...this.#closing.values(), ...this.all.map((session) => this.close(session))]);
   }
 }
 
-/** A conversation is stored, and so can be found again, only once something was said in it. */
+/** A conversation is stored, and so can be found again, only once something was said or done in it. */
 export function storedId({ conversation: { log, store } }: Session): string | undefined {
-  return log.all.entries.some(({ type }) => type === 'queued') ? store.id : undefined;
+  return log.all.entries.some(isWorthKeeping) ? store.id : undefined;
 }

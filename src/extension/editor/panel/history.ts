@@ -46,9 +46,15 @@ export class HistoryScreen {
   }
 
   async act(panel: Panel, action: 'open' | 'openInTab' | 'export' | 'delete', id: string): Promise<void> {
-    if (action === 'open') return this.#panels.switchTo(panel, id);
-    if (action === 'openInTab') return this.#panels.openTab(id);
-    if (action === 'delete') return this.#delete(id);
+    await this.#sessions.released(id);
+    if (action === 'open') this.#panels.switchTo(panel, id);
+    else if (action === 'openInTab') await this.#panels.openTab(id);
+    else if (action === 'delete') await this.#delete(id);
+    else await this.#export(id);
+    this.refresh();
+  }
+
+  async #export(id: string): Promise<void> {
     const content = stored()?.markdown(id);
     await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
   }
@@ -68,7 +74,6 @@ export class HistoryScreen {
       }
     }
     await stored()?.delete(id);
-    this.refresh();
   }
 
   async #send(panel: Panel): Promise<void> {

@@ -46,7 +46,8 @@ export async function handle(reins: Reins, panel: Panel, message: PanelMessage):
     case 'listHistory':
       return reins.history.show(panel, message.query);
     case 'history':
-      return reins.history.act(panel, message.action, message.id);
+      await reins.history.act(panel, message.action, message.id);
+      return reins.attention.forget(message.id);
     case 'rename':
       return reins.history.rename(message.id, message.title);
     default:
@@ -145,9 +146,11 @@ async function submitted(
   work: Promise<PageSource | void>,
   draft?: { text?: string; attachments?: Attachment[] },
 ): Promise<void> {
+  const { session } = panel;
   try {
     const page = await work;
-    if (page) await panel.showPage(page);
+    // Meanwhile the tab may have been closed, or the panel given another conversation.
+    if (page && panel.session === session) await panel.showPage(page);
   } catch (error) {
     const attachments = draft?.attachments?.filter(({ kind }) => kind !== 'open');
     if (draft?.text || attachments?.length) panel.post({ type: 'compose', text: draft?.text, attachments });

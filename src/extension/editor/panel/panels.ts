@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { HostMessage, PanelMessage, PanelState } from '../../../protocol/panel';
 import type { Conversation } from '../../core/conversation';
@@ -34,6 +35,9 @@ export class Panels {
     this.#options = options;
     this.active = this.sideBar = new Panel((panel) => options.stateOf(panel));
     this.started = this.#restore(this.sideBar, options.context.workspaceState.get(SIDE_BAR_CONVERSATION));
+    // One that waited out of sight, or in a tab that is not in front, has no panel to open it.
+    for (const id of options.context.workspaceState.get<string[]>(WAS_WAITING, []))
+      this.started.then(() => options.sessions.reclaim(id)).then(() => options.rearranged(), report);
   }
 
   resolveView(view: vscode.WebviewView): void {
@@ -79,9 +83,12 @@ export class Panels {
     await this.started;
   }
 
-  async revealSession({ conversation }: OpenSession): Promise<void> {
-    const [panel = this.sideBar] = this.showing(conversation);
-    this.switchTo(panel, conversation.store.id);
+  async revealConversation(id: string): Promise<void> {
+    const { sessions } = this.#options;
+    await sessions.released(id);
+    const open = sessions.get(id);
+    const [panel = this.sideBar] = open ? this.showing(open.conversation) : [];
+    this.switchTo(panel, id);
     await this.compose({}, panel);
   }
 
@@ -92,26 +99,28 @@ export class Panels {
     panel.post({ type: 'compose', ...draft });
   }
 
-  /** Opens each conversation on show again once it is idle, for a workspace whose folders have changed. */
+  /** Closes each conversation once it is idle, and opens those on show again, for a workspace whose folders have changed. */
   async reopen(): Promise<void> {
     await this.started;
     const reopenOne = async (session: OpenSession | undefined) => {
       await session?.conversation.idle();
       const id = session && storedId(session);
       if (session) await this.#options.sessions.close(session);
-      for (const panel of this.all) if (panel.session === session) this.switchTo(panel, id);
+      await Promise.all(this.all.flatMap((panel) => (panel.session === session ? this.#restore(panel, id) : [])));
     };
-    await Promise.all([...new Set(this.all.map(({ session }) => session))].map(reopenOne));
+    const all = new Set([...this.all.map(({ session }) => session), ...this.#options.sessions.all]);
+    await Promise.all([...all].map(reopenOne));
   }
 
-  /** Notes the side bar's conversation, for after a reload. */
+  /** Notes the side bar's conversation and those that wait, for after a reload. */
   remember(): void {
-    const { workspaceState } = this.#options.context;
+    const { context, sessions } = this.#options;
     const { session } = this.sideBar;
-    if (!session) return;
-    const waiting = session.chat.status === 'waiting' || undefined;
-    for (const [key, value] of Object.entries({ [SIDE_BAR_CONVERSATION]: storedId(session), [WAS_WAITING]: waiting })) {
-      if (value !== workspaceState.get(key)) void workspaceState.update(key, value);
+    if (!session || sessions.disposed) return;
+    const waiting = sessions.all.flatMap((each) => (each.chat.status === 'waiting' && storedId(each)) || []);
+    const noted = { [SIDE_BAR_CONVERSATION]: storedId(session), [WAS_WAITING]: waiting.length ? waiting : undefined };
+    for (const [key, value] of Object.entries(noted)) {
+      if (!isDeepStrictEqual(value, context.workspaceState.get(key))) void context.workspaceState.update(key, value);
     }
   }
 
@@ -151,7 +160,7 @@ export class Panels {
     panel.surface = surface;
     surface.onDidDispose(() => {
       panel.detach();
-      this.#tabs.delete(panel);
+      if (this.#tabs.delete(panel)) panel.session = undefined;
       if (this.active === panel) this.active = this.sideBar;
       this.#options.rearranged();
     });
