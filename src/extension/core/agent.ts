@@ -52,7 +52,10 @@ export class Agent {
 
   get choices(): Choices {
     const { conversation, parent, role } = this;
-    const given = parent?.choices ?? conversation.choices;
+    const given = this.features.reduce((choices, feature) => {
+      const model = feature.model?.(this);
+      return model ? { ...choices, model } : choices;
+    }, parent?.choices ?? conversation.choices);
     return role ? choicesUnder(given, role, (model) => conversation.model.smallModel(model)) : given;
   }
 
