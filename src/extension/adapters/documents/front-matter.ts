@@ -4,16 +4,11 @@ import { messageOf } from '../../core/errors';
 const OPENING = /^---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:[ \t]*["']?[\w-]+["']?[ \t]*:|---))/;
 const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
 const KEY = /^["']?([\w-]+)["']?[ \t]*:[ \t]*/;
-const QUOTED = /^"([^"\\\n]*)"$|^'([^'\n]*)'$/;
 /** In these, `[file]` is words and not a list. Nothing reads the inside of `metadata`. */
 const PROSE = new Set(['name', 'description', 'argument-hint', 'when_to_use', 'metadata']);
 const MAX_LENGTH = 100_000;
 
-/**
- * People write front matter as `key: the rest of the line`, which often is not YAML. So each key is read by itself.
- * Words and flat lists are taken as they stand, and only the rest goes to the YAML parser: for a few hundred files,
- * loading and running that would double the time to the first request.
- */
+/** People write front matter as `key: the rest of the line`, which often is not YAML. So each key is read by itself. */
 export async function parseDocument(text: string): Promise<Pick<Document, 'fields' | 'body'>> {
   const start = OPENING.exec(text)?.[0].length;
   if (!start) return { fields: {}, body: text };
@@ -34,7 +29,7 @@ export async function parseDocument(text: string): Promise<Pick<Document, 'field
     const key = found?.[1];
     if (!key) continue;
     const raw = entry.slice(found[0].length).replaceAll(/\n#.*/g, '').trimEnd();
-    fields.push([key, asWritten(key, raw) ?? (await asYaml(key, raw))]);
+    fields.push([key, await valueOf(key, raw)]);
   }
   return { fields: Object.fromEntries(fields), body: rest.slice(closing.index + closing[0].length).trim() };
 }
@@ -44,20 +39,35 @@ const spaced = (text: string) => text.replaceAll(/\n\s*/g, ' ').trim();
 /** In prose, `#12` is more likely part of a sentence than a comment. */
 const plain = (key: string, raw: string) => spaced(raw.replaceAll(PROSE.has(key) ? /[ \t]#[ \t].*/g : /[ \t]#.*/g, ''));
 
-function unquoted(raw: string): string | undefined {
-  const found = QUOTED.exec(raw);
-  return found?.[1] ?? found?.[2];
+async function valueOf(key: string, raw: string): Promise<unknown> {
+  const isProse = PROSE.has(key);
+  if (isProse && !/^\s*(["']|[|>][+\d-]*[ \t]*(#.*)?(\n|$))/.test(raw)) return plain(key, raw);
+  // To YAML, a glob such as `*.ts` or `!test` is an alias or a tag.
+  if (/^[*!].*$/.test(raw)) return plain(key, raw);
+  if (!raw) return null;
+  const value = simpleValue(raw, isProse) ?? (await asYaml(key, raw));
+  return isProse && typeof value === 'string' ? spaced(value) : value;
 }
 
-/** Undefined for what takes YAML. */
-function asWritten(key: string, raw: string): string | string[] | undefined {
-  if (PROSE.has(key)) {
-    if (/^[|>][+\d-]*[ \t]*(\n|$)/.test(raw)) return spaced(raw.replace(/.*/, ''));
-    return /^\s*["']/.test(raw) ? unquoted(raw) : plain(key, raw);
-  }
-  if (!/^["'|>[{#\n]/.test(raw)) return plain(key, raw);
-  if (/^(\n *- [A-Za-z][^\n:#]*)+$/.test(raw)) return raw.split(/\n *- /).slice(1);
-  return /^\[[A-Za-z][\w ,-]*\]$/.test(raw) ? raw.slice(1, -1).split(/ *, */) : unquoted(raw);
+const isWords = (text: string) =>
+  /^(\p{L}|\d+\.\d+\.)[^\n:#]*$/u.test(text.replaceAll(/:(?=\S)/g, '')) && !/^(null|true|false) *$/i.test(text);
+
+/**
+ * The commonest forms, read exactly as the YAML library reads them, and undefined for all others. For a few hundred
+ * files, loading and running the library would double the time to the first request. With `folded`, white space may
+ * differ.
+ */
+export function simpleValue(raw: string, folded: boolean): string | string[] | boolean | number | undefined {
+  if (raw === 'true' || raw === 'false') return raw === 'true';
+  if (/^\d{1,9}$/.test(raw)) return Number(raw);
+  if (isWords(raw)) return raw;
+  const [, double, single, block] = /^"([^"\\\n]*)"$|^'([^'\n]*)'$|^[|>]-?(\n( +)\S.*(?:\n+\4.*)*)$/.exec(raw) ?? [];
+  if (block) return folded ? block : undefined;
+  const items = /^\[[\w ,-]+\]$/.test(raw)
+    ? raw.slice(1, -1).split(',')
+    : /^(\n *- ).*(\1.*)*$/.test(raw) && raw.split(/\n *- /).slice(1);
+  const words = items ? items.map((item) => item.replaceAll(/^ +| +$/g, '')) : undefined;
+  return double ?? single ?? (words?.every(isWords) ? words : undefined);
 }
 
 async function asYaml(key: string, raw: string): Promise<unknown> {

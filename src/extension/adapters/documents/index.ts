@@ -1,5 +1,6 @@
 import { type Dirent, lstatSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { type Document, type Documents, type Found, type Scope, eachOnce } from '../../core/documents';
 import { errorCode, messageOf } from '../../core/errors';
 import { realPath } from '../../core/paths';
@@ -10,6 +11,9 @@ import { parseDocument } from './front-matter';
 const MAX_BYTES = 4 * 1024 * 1024;
 /** Of one search, so that a link to a huge tree ends quickly. */
 const MAX_ENTRIES = 20_000;
+
+/** What pasting from a terminal or a page brings along. Unseen, it would hide a key or spoil a path. */
+const INVISIBLE = /[^\P{Cc}\t\n]|[\u200B\uFEFF]/u;
 
 const NO_SUCH_FILE = new Set<unknown>(['ENOTDIR', 'ENAMETOOLONG', 'EINVAL']);
 
@@ -55,8 +59,9 @@ async function parse(path: string, real: string, asUtf8: string): Promise<Docume
     const file =
       asUtf8.includes('\uFFFD') || asUtf8.includes('\0') ? await decode(readFileSync(real)) : { text: asUtf8 };
     if (!file) throw new Error('It is binary, or UTF-16 without a byte order mark.');
-    // Trimming takes a byte order mark too.
-    text = file.text.replaceAll(/\r\n?/g, '\n').trim();
+    text = file.text.replaceAll(/\r\n?/g, '\n');
+    if (INVISIBLE.test(text)) text = stripVTControlCharacters(text).split(INVISIBLE).join('');
+    text = text.trim();
     const { fields, body } = await parseDocument(text);
     return { path, real, text, fields, body };
   } catch (error) {

@@ -4,8 +4,8 @@ import type { Agent } from '../../core/agent';
 import { type Document, type Documents, flagOf, listOf, textOf } from '../../core/documents';
 import { isInside, shortPath } from '../../core/paths';
 import type { SettingsFile } from '../../core/settings';
+import { proseOf, spellingsOf } from '../../core/text/prose';
 import { anyMatches, touchedFiles } from '../../core/touched';
-import { proseOf } from './markdown';
 import type { Place } from './places';
 
 const MAX_HOPS = 4;
@@ -116,20 +116,17 @@ export async function load(places: Place[], loading: Loading): Promise<Instructi
   }
 
   async function follow(mention: string, from: Document, place: Place, hops: number): Promise<void> {
-    const bare = mention.replace(/#.*/, '').replace(/[.,;:!?)*_]+$/, '');
     const origin = shortPath(from.path, agent.roots);
-    const paths = [mention, bare].map((name) =>
+    const paths = spellingsOf(mention).map((name) =>
       resolve(dirname(from.real), name.replace(/^~(?=\/)/, loading.userHome)),
     );
-    // Windows would log in to the server that such a path names.
-    if (/^[\\/]{2}/.test(mention)) return;
     for (const path of paths) {
       const document = await documents.read(path);
       if (document && !document.isFolder) return take(document, place, hops, `imported by ${origin}`);
     }
     // Anything else is more likely a person's or a package's name.
     const [, path = ''] = paths;
-    if (/\.(md|txt)$/i.test(bare))
+    if (/\.(md|txt)$/i.test(path))
       found.set(path, { path, real: path, note: `${origin} imports it, and it is missing.` });
   }
 

@@ -50,3 +50,10 @@ function parse(source: string): Prose {
   }
   return { text: kept.join('\n').trim(), mentions: [...mentions].slice(0, MOST_MENTIONS) };
 }
+
+/** The paths that a mention may stand for: as it is, and without an anchor or the sentence's punctuation. */
+export function spellingsOf(mention: string): string[] {
+  // Windows would log in to the server that such a path names.
+  if (/^[\\/]{2}/.test(mention)) return [];
+  return [mention, mention.replace(/#.*/, '').replace(/[.,;:!?)*_]+$/, '')].filter(Boolean);
+}
