@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Agent } from '../../../src/extension/core/agent.ts';
 import { judge } from '../../../src/extension/core/gate/judge.ts';
+import { call } from '../../support/api-server.mjs';
 import { bash, gate, write } from './support.mjs';
 
 const verdicts = (judging, paths) => paths.map((path) => judging(path).verdict);
@@ -167,11 +168,17 @@ test('a denied tool is left out of the prompt, and denied to every agent', async
   const [result] = await reins.call(bash('touch marker'));
   expect(reins.api.requests[0].tools.map(({ name }) => name)).not.toContain('Bash');
   expect([result.isError, reins.text('marker')]).toEqual([true, null]);
-  const child = childOf(reins);
-  expect(judge({ call: { id: 'x', ...bash('ls') }, effects: [] }, child)).toMatchObject({
-    verdict: 'deny',
-    by: 'rule',
-  });
+  const delegate = call('Agent', { description: 'Touch', prompt: 'Touch the marker.' });
+  await reins.run([{ calls: [delegate] }, { calls: [bash('touch marker')] }, { say: 'Denied.' }, { say: 'Done.' }]);
+  expect(reins.entries('decision').at(-1)).toMatchObject({ agent: 'a1', decision: { verdict: 'deny', by: 'rule' } });
+  expect(reins.text('marker')).toBeNull();
+});
+
+test('a rule for an agent holds for every spelling that starts it', async () => {
+  const reins = await gate({ deny: ['Agent(Explore)', 'Agent(general-purpose)', 'Agent(db-admin)'] });
+  const inputs = ['explorer', undefined, '', 'DB_Admin', 'planner'].map((subagent_type) => ({ subagent_type }));
+  const found = verdicts((input) => reins.ask('Agent', input), [...inputs, { resume: 'a1' }]);
+  expect(found.join(' ')).toBe('deny deny deny deny allow allow');
 });
 
 test("an agent in another checkout has that as its workspace, under the project's rules", async () => {

@@ -4,7 +4,6 @@ import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Action, Feature } from '../../core/feature';
 import { judge, unasked } from '../../core/gate/judge';
-import { planCall } from '../../core/gate/results';
 import type { Roots } from '../../core/paths';
 import type { CommandPolicy, Lender } from '../../core/policy';
 import type { Settings } from '../../core/settings';
@@ -147,7 +146,8 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
     async tryCommand(command, agent) {
       const call = { type: 'tool_use' as const, id: 'trial', name: 'Bash', input: { command } };
       try {
-        const { effects } = await planCall(call, agent, new AbortController().signal);
+        // Past the gate's own planning, which would run the hooks.
+        const { effects = [] } = (await agent.tool(call.name)?.plan(call.input, agent)) ?? {};
         const decision = judge({ call, effects }, agent);
         return decision.verdict === 'ask' && modeOf(agent) === 'dontAsk'
           ? unasked(decision, 'mode', DONT_ASK)

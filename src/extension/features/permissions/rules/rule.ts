@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Decision } from '../../../../protocol/approvals';
 import type { ToolCall } from '../../../../protocol/wire';
+import { agentKey } from '../../../core/agent-names';
 import { type Bases, type PathTest, pathTest, ruleGlobs } from './globs';
 import { matchesWildcard } from './wildcard';
 
@@ -110,7 +111,10 @@ export function coversCall(rule: Rule, { name, input }: Pick<ToolCall, 'name' | 
   if (!namesTool(rule, name)) return false;
   const { target, verdict, specifier } = rule;
   const holds = (field: string, pattern: string) => {
-    const value: unknown = Object(input)[field];
+    const fields = Object(input);
+    const value: unknown = fields[field];
+    if (field === 'subagent_type' && !fields.resume)
+      return matchesWildcard(agentKey(pattern.replace(/ \*$/, '')), agentKey(typeof value === 'string' ? value : ''));
     if (!/^(string|number|boolean)$/.test(typeof value)) return false;
     return matchesWildcard(pattern.toLowerCase(), String(value).trim().replace(/^\//, '').toLowerCase());
   };
