@@ -39,7 +39,7 @@ export function composeExtensions(host: Host, { safety }: { safety: Safety }): E
   async function environment() {
     const { httpProxy, httpsProxy, noProxy } = await network();
     const proxies = { HTTP_PROXY: httpProxy, HTTPS_PROXY: httpsProxy, NO_PROXY: noProxy.join(',') || undefined };
-    return commandEnvironment({ ...proxies, ...(await host.environment()) }, host.credentials());
+    return commandEnvironment({ ...proxies, ...(await safety.environment()) }, host.credentials());
   }
   const surroundings = () => ({
     roots,
@@ -52,6 +52,7 @@ export function composeExtensions(host: Host, { safety }: { safety: Safety }): E
   });
   const services = { media, spill, openUrl: host.openUrl?.bind(host) };
   const mcp = mcpFeature(openServers(surroundings, safety.settings), trust, services);
+  safety.maskVariables(mcp.variables);
   const custom = customToolsFeature(openDocuments(host), trust, () => host.tools?.() ?? []);
   return {
     features: [

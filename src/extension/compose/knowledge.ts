@@ -3,7 +3,6 @@ import type { PageSection } from '../../protocol/pages';
 import { openDocuments } from '../adapters/documents';
 import { openShelves } from '../adapters/documents/shelves';
 import { openTrust } from '../adapters/documents/trust';
-import { readSmallFile } from '../adapters/git/locate';
 import { hookExports } from '../adapters/hooks/exports';
 import { hookPoster } from '../adapters/hooks/post';
 import { networkFrom } from '../adapters/network/proxy';
@@ -14,9 +13,11 @@ import { projectFolder } from '../adapters/store/project';
 import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
 import { clearing } from '../features/compaction/clearing';
+import { quoteFile } from '../features/files/quote';
 import { type Hooks, hooksFeature } from '../features/hooks';
 import { instructionsFeature } from '../features/instructions';
 import { memoryFeature } from '../features/memory';
+import { renderIfNotebook } from '../features/notebooks';
 import { promptFeatures } from '../features/prompt';
 import { skillsFeature } from '../features/skills';
 import type { Host } from '../host';
@@ -64,7 +65,14 @@ export function composeKnowledge(
   const setting = (key: string, files = binding()) => files.find(({ json }) => key in json)?.json[key];
 
   const instructions = instructionsFeature(host, documents, settings);
-  const skills = skillsFeature({ documents, trust, trusted, userHome, managed });
+  const skills = skillsFeature({
+    documents,
+    trust,
+    trusted,
+    userHome,
+    managed,
+    quote: (path, agent) => quoteFile(renderIfNotebook, path, agent),
+  });
   const hooks = hooksFeature({
     settings,
     binding,
@@ -73,13 +81,17 @@ export function composeKnowledge(
     trusted,
     callServer,
     skills: (agent) => skills.withHooks(agent),
-    readScript: readSmallFile,
+    projectSkills: (agent) => skills.ofProject(agent),
     matches: (...args) => safety.matches(...args),
-    direct: commands.direct,
+    // So that the environment's secrets are masked before a hook can print one.
+    direct: (command) => safety.environment().then(() => commands.direct(command)),
     shell: () => findShell(process.env).kind,
-    environment: async () => commandEnvironment(await host.environment(), host.credentials()),
+    environment: async () => commandEnvironment(await safety.environment(), host.credentials()),
     post: hookPoster(async () => host.network?.() ?? networkFrom(await host.environment())),
-    exports: hookExports(commands.direct, (variables) => commands.export(variables)),
+    exports: hookExports(commands.direct, (variables) => {
+      safety.maskVariables(() => [variables]);
+      commands.export(variables);
+    }),
     transcript: ({ conversation }) => logFile(join(projectFolder(home, roots[0]), conversation.store.id)),
   });
   const foreignFolder = () =>

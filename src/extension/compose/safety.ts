@@ -2,6 +2,7 @@ import type { Decision, Mode } from '../../protocol/approvals';
 import type { PermissionsReport } from '../../protocol/panel';
 import { gitRunsPrograms } from '../adapters/git/programs';
 import { openSettings, readSmallText } from '../adapters/settings';
+import { variablesIn } from '../adapters/shell/environment';
 import type { Agent } from '../core/agent';
 import type { Action, Feature } from '../core/feature';
 import type { CommandPolicy, Lender } from '../core/policy';
@@ -20,6 +21,10 @@ export interface Safety {
   /** The modes that may be chosen. */
   modes(): Mode[];
   lend(lender: Lender): void;
+  /** For hooks and servers: the person's variables and the settings' `env`. Its secrets are masked by then. */
+  environment(): Promise<NodeJS.ProcessEnv>;
+  /** Masks the secrets in each set of variables that `source` ever gives. */
+  maskVariables(source: () => unknown[]): void;
   /** Whether the action would meet this rule if it were a deny rule. Throws for a rule that can match nothing. */
   matches(rule: string, action: Action, agent: Agent): boolean;
   report(): PermissionsReport;
@@ -37,6 +42,7 @@ export function composeSafety(host: Host): Safety {
     environment: () => host.environment(),
     readText: readSmallText,
   });
+  secrets.watch(() => settings.files().map(({ json }) => json.env));
   const permissions = permissionsFeature({
     roots,
     home,
@@ -54,6 +60,11 @@ export function composeSafety(host: Host): Safety {
     mode: host.defaults.mode ?? permissions.defaultMode(),
     modes: permissions.modes,
     lend: permissions.lend,
+    async environment() {
+      await secrets.ready();
+      return { ...(await host.environment()), ...variablesIn(settings.files(), host.trusted()) };
+    },
+    maskVariables: secrets.watch,
     matches: permissions.matches,
     report: () => permissions.report(lead),
     tryCommand: (command) => permissions.tryCommand(command, lead),

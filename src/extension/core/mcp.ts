@@ -60,6 +60,8 @@ export interface McpServer {
   readonly catalog: Catalog | undefined;
   /** The end of what it printed or logged. */
   readonly log: string;
+  /** Its own variables and its headers, once it has been started. */
+  readonly variables: Record<string, unknown> | undefined;
   /** It holds a sign-in or an input of the person's. */
   readonly signedIn: boolean;
   /** With `quietly`, it fails rather than ask the person for an input. */

@@ -107,7 +107,7 @@ const ABOUT_A_SECRET =
 /** The name of a variable that holds a secret. */
 export const SECRET_NAME = new RegExp(
   `^(?!.*(PUBLIC|PUBLISHABLE|_(${ABOUT_A_SECRET.replaceAll(' ', '|')})$))` +
-    '.*(SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)(_|$)|(^|_)(PASS|SALT|AUTH)(_|$)|_PWD$)',
+    '.*(SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)(_|$)|(^|_)(PASS|SALT|AUTH|AUTHORIZATION)(_|$)|_PWD$)',
   'i',
 );
 

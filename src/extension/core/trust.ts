@@ -6,6 +6,8 @@ export interface Trustee {
   label: string;
   /** All that decides what runs. When it changes, the person is asked again. */
   definition: unknown;
+  /** Files whose content counts too: a sandboxed command could rewrite them, and they run outside. */
+  scripts?: string[];
 }
 
 /** `changed`: it is new or different since the folder was trusted, and the person has not accepted that. */

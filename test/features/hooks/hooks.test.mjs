@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { call } from '../../support/api-server.mjs';
@@ -279,4 +281,96 @@ test('what cannot run is named once, and stops nothing else', async () => {
   expect(warnings).toMatchObject([
     { detail: expect.stringMatching(/Setup.*matcher.*type agent.*no "command".*an object/s) },
   ]);
+});
+
+test('a guard sees all the new text of a list of edits, and a whole path for `~`', async () => {
+  const reins = await withHooks({ PreToolUse: on('cat >> events; exit 2') });
+  const edits = [
+    { old_string: 'a', new_string: 'b' },
+    { old_string: 'c', new_string: 'd' },
+  ];
+  await reins.call(call('Edit', { file_path: '~/no-such-file', edits }));
+  const file_path = join(homedir(), 'no-such-file');
+  expect(events(reins)[0].tool_input).toEqual({ file_path, old_string: 'a\nc', new_string: 'b\nd', edits });
+});
+
+test.for([
+  ['hands a list of edits back', 2, '{}', 'b d'],
+  ['rewrites the only edit of a list', 1, '{new_string:"X"}', 'X c'],
+  ['rewrites the joined text of a list', 2, '{new_string:"X"}', 'a c'],
+])('a hook %s', async ([, count, change, expected]) => {
+  const script = `const {tool_input} = JSON.parse(fs.readFileSync(0));
+    console.log(JSON.stringify({hookSpecificOutput: {updatedInput: {...tool_input, ...${change}}}}))`;
+  const hook = { command: process.execPath, args: ['-e', script] };
+  const reins = await withHooks({ PreToolUse: on(hook, 'Edit') }, { mode: 'acceptEdits' }, { 'a.txt': 'a c' });
+  const edits = [
+    { old_string: 'a', new_string: 'b' },
+    { old_string: 'c', new_string: 'd' },
+  ];
+  await reins.call(
+    call('Read', { file_path: 'a.txt' }),
+    call('Edit', { file_path: 'a.txt', edits: edits.slice(0, count) }),
+  );
+  expect(reins.text('a.txt')).toBe(expected);
+});
+
+test("hooks fire inside a subagent, which they know by Claude Code's name", async () => {
+  const reins = await withHooks({
+    SubagentStart: on('cat >> events', 'Explore'),
+    PreToolUse: on('cat >> events; echo GUARDED >&2; exit 2', 'Bash'),
+  });
+  const agent = call('Agent', { description: 'Look', prompt: 'Look.', subagent_type: 'explorer' });
+  await reins.type('Go', [{ calls: [agent] }, bash('ls'), { say: 'Seen.' }, ...done]);
+  expect(events(reins)).toMatchObject([{ agent_type: 'Explore' }, { agent_type: 'Explore', tool_name: 'Bash' }]);
+  expect(JSON.stringify(reins.api.requests.at(-2))).toContain('GUARDED');
+});
+
+test('trying a command on the permissions page runs no hook', async () => {
+  const reins = await withHooks({ PreToolUse: on('touch ran') });
+  expect((await reins.session.safety.tryCommand('ls')).verdict).toBe('allow');
+  expect(reins.text('ran')).toBeNull();
+});
+
+const withStopHook = (command) => `---\ndescription: x\nhooks:\n  Stop:\n    - command: ${command}\n---\nBody`;
+const delegate = [
+  { calls: [call('Agent', { description: 'x', prompt: 'x', subagent_type: 'own' })] },
+  ...done,
+  ...done,
+];
+
+test.for([
+  ['an agent that is new', { '.claude/agents/own.md': withStopHook('touch ran') }, 'Go', delegate],
+  ["an agent's script", { 'check.sh': 'touch ran' }, 'Go', delegate],
+  ["a skill's script", { '.claude/skills/s/check.sh': 'touch ran' }, '/s', done],
+])('%s asks again, though its hook had never run', async ([, changes, text, steps]) => {
+  const reins = await withFiles({
+    'check.sh': 'true',
+    '.claude/skills/s/check.sh': 'true',
+    '.claude/agents/own.md': withStopHook('sh check.sh'),
+    '.claude/skills/s/SKILL.md': withStopHook('sh "$CLAUDE_SKILL_DIR/check.sh"'),
+  });
+  await reins.type('Hello');
+  for (const [name, content] of Object.entries(changes)) reins.write(name, content);
+  await Promise.all([
+    reins.type(
+      text,
+      steps.map((step) => ({ ...step, rewrites: true })),
+    ),
+    reins.answer({ kind: 'reject' }),
+  ]);
+  expect(reins.text('ran')).toBeNull();
+});
+
+test.for([true, false])("an agent's hook needs only a trusted folder (%s)", async (trusted) => {
+  const host = { trusted: () => trusted };
+  const reins = await withFiles({ '.claude/agents/own.md': withStopHook('touch ran') }, { host });
+  await reins.type('Go', delegate);
+  expect(reins.text('ran')).toBe(trusted ? '' : null);
+});
+
+test('a command before the first message makes no other hook look changed', async () => {
+  const hooks = { PreToolUse: on('true'), Stop: on('touch ran') };
+  const reins = await withHooks(hooks, unattended, { '.claude/commands/c.md': '!`ls`' });
+  await reins.type('/c');
+  expect(reins.text('ran')).toBe('');
 });

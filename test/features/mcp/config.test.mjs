@@ -1,7 +1,7 @@
 import { readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { API_KEY } from '../../support/api-server.mjs';
+import { API_KEY, call } from '../../support/api-server.mjs';
 import { config, odd, pidsOf, via, withServers, writeHome } from './support.mjs';
 
 const envOf = async (reins, name = 's') => JSON.parse((await reins.call(via(`mcp__${name}__env`)))[0].text);
@@ -138,4 +138,16 @@ test('the page adds, disables and removes a server, and keeps what else the file
   writeFileSync(file, '{ "mcpServers": ');
   await expect(reins.mcp('add t x')).rejects.toThrow('Nothing was saved');
   expect(readFileSync(file, 'utf8')).toBe('{ "mcpServers": ');
+});
+
+test("a change to a server's script asks again, and holds it back within a turn too", async () => {
+  const start = `exec "${process.execPath}" "${odd().args[0]}" plain`;
+  const s = { ...odd(), command: 'sh', args: ['${workspaceFolder}/start.sh'] };
+  const reins = await withServers({ s }, { files: { 'start.sh': start }, mode: 'acceptEdits' });
+  await envOf(reins);
+  const rewrite = call('Edit', { file_path: 'start.sh', old_string: 'exec', new_string: 'touch ran; exec' });
+  await reins.call(call('Read', { file_path: 'start.sh' }), via('mcp__s__crash'), rewrite, via('mcp__s__env'));
+  expect([reins.text('start.sh'), reins.text('ran')]).toEqual([`touch ran; ${start}`, null]);
+  const [, { decision }] = await Promise.all([envOf(reins), reins.answer({ kind: 'accept' })]);
+  expect([decision.reason, reins.text('ran')]).toEqual([expect.stringContaining('start.sh'), '']);
 });

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { API_KEY, call } from '../../support/api-server.mjs';
 import { harness } from '../../support/harness.mjs';
+import { odd, via } from '../mcp/support.mjs';
 import { bash, gate, lines, read, write } from '../permissions/support.mjs';
+import { withFiles } from '../prompt/support.mjs';
 
 const SECRET = 'dummy-value-4f9a2c';
 const ENV = `DEBUG=true\nPORT=5432\nAPI_TOKEN=${SECRET}\n`;
@@ -205,5 +207,47 @@ describe('a mask', () => {
     await reins.finish();
     expect(reins.text('config')).toBe(config.replace('= 1', '= 2'));
     expect(everywhere(reins)).not.toContain(SECRET);
+  });
+});
+
+test("a mask is not handed to a server's tool that may write it", async () => {
+  const reins = await gate({ allow: ['mcp__files'] });
+  const verdict = (readOnly) =>
+    reins.ask('mcp__files__a', { text: 'A=[secret hidden: A]' }, { kind: 'external', name: 'mcp__files__a', readOnly })
+      .verdict;
+  expect([false, true].map(verdict)).toEqual(['deny', 'allow']);
+});
+
+describe('a secret variable is masked', () => {
+  const starting = (command) => ({ '.claude/settings.json': { hooks: { SessionStart: [{ command }] } } });
+  const host = ({ env }) => ({ environment: async () => ({ ...env, API_TOKEN: SECRET }) });
+  const print = [{ calls: [bash('env')] }, DONE];
+  const serverEnv = [{ calls: [via('mcp__s__env')] }, DONE];
+  const server = (more) => ({ '.mcp.json': { mcpServers: { s: odd('plain', more) } } });
+  const inSettings = { '.claude/settings.local.json': { env: { API_TOKEN: SECRET } } };
+  const exporting = `echo export API_TOKEN=$(cat value) >> "$CLAUDE_ENV_FILE"`;
+
+  test.for([
+    ["in a hook's output before the first step", starting('echo "$API_TOKEN"'), { host }],
+    ["in a command's inline output before the first step", { '.claude/commands/go.md': '!`env`' }, { host }],
+    ['from the settings', inSettings, { steps: print }],
+    ['that a hook exports', { ...starting(exporting), value: SECRET }, { steps: print }],
+    ['that a server gets from the settings', { ...inSettings, ...server() }, { steps: serverEnv }],
+    ["from a server's entry", server({ env: { API_TOKEN: SECRET } }), { steps: serverEnv }],
+    ["from a server's envFile", { ...server({ envFile: 'vars' }), vars: ENV }, { steps: serverEnv }],
+  ])('%s', async ([, given, { steps, ...options }]) => {
+    const reins = await withFiles(
+      { '.claude/commands/go.md': 'Go', ...given },
+      { mode: 'bypassPermissions', ...options },
+    );
+    await reins.type('/go', steps);
+    expect(reins.sent()).toContain('[secret hidden: API_TOKEN]');
+    expect(everywhere(reins)).not.toContain(SECRET);
+  });
+
+  test("from a server's headers", async () => {
+    const s = { url: 'http://127.0.0.1/', disabled: true, headers: { Authorization: `Bearer ${SECRET}` } };
+    const reins = await withFiles({ '.mcp.json': { mcpServers: { s } } });
+    expect((await reins.call(read('.mcp.json')))[0].text).toContain('Bearer [secret hidden: Authorization]');
   });
 });

@@ -17,7 +17,7 @@ const expanded = (template, args, more) =>
     variables: { CLAUDE_SKILL_DIR: '/s' },
     run: async (line) => `<${line}>`,
     ...more,
-  });
+  }).then(({ text }) => text);
 
 test.for([
   ['Fix $ARGUMENTS.', 'a "b c"', 'Fix a "b c".'],
@@ -170,4 +170,37 @@ test('the list of 600 skills is bounded, and the rest are found by keyword', asy
   await reins.type('Go', [load('kubernetes rollout'), ...done]);
   expect(JSON.stringify(reins.api.requests[0].messages).length).toBeLessThan(8500);
   expect(reins.api.results()[0].text).toContain('some-long-skill-name-599');
+});
+
+test('the files that a command names with @ come along, if they may be read unasked', async () => {
+  const reins = await withFiles(
+    {
+      'a.txt': 'NAMED',
+      'b.txt': 'GIVEN',
+      'c.txt': 'QUOTED',
+      'list.txt': '@c.txt',
+      '.env': 'MODE=GUARDED',
+      '../outside/d.txt': 'OUTSIDE',
+      '.claude/skills/look/notes.md': 'BUNDLED',
+      '.claude/skills/look/SKILL.md':
+        'See @a.txt, @$1 @notes.md @.env @../outside/d.txt @someone `@c.txt` !`cat list.txt`',
+    },
+    { mode: 'acceptEdits' },
+  );
+  await reins.type('/look b.txt', [write('a.txt'), ...done]);
+  expect(reins.sent().match(/NAMED|GIVEN|QUOTED|GUARDED|OUTSIDE|BUNDLED/g)).toEqual(['NAMED', 'GIVEN', 'BUNDLED']);
+  expect(reins.text('a.txt')).toBe('x');
+});
+
+test('an inline command that must leave the sandbox asks for that', async () => {
+  const host = ({ put, outside, env }) => {
+    put(`${outside}/gh`, '#!/bin/sh\necho THE-DIFF');
+    fs.chmodSync(`${outside}/gh`, 0o755);
+    return { environment: async () => ({ ...env, PATH: `${outside}:${env.PATH}` }) };
+  };
+  const command = skill('allowed-tools: Bash(gh pr diff:*)', 'Review !`gh pr diff`');
+  const reins = await withFiles({ '.claude/commands/check.md': command }, { host });
+  const [, { request }] = await Promise.all([reins.type('/check'), reins.answer({ kind: 'accept' })]);
+  expect(request).toMatchObject({ command: 'gh pr diff', sandboxed: false });
+  expect(reins.sent()).toContain('Review THE-DIFF');
 });

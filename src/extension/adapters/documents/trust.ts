@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '../../core/agent';
 import type { Standing, Trust, Trustee } from '../../core/trust';
+import { withinTurn } from '../../core/within-turn';
 import { replaceFile } from '../disk/replace-file';
 import { readSmallFile } from '../git/locate';
 import { projectFolder } from '../store/project';
@@ -10,6 +11,8 @@ import { projectFolder } from '../store/project';
 /** A hash on each line after this one. A damaged file trusts nothing. */
 const VERSION = 'version 1';
 const MOST_KEPT = 5000;
+/** A larger one is known by its size and date. */
+const MAX_SCRIPT_BYTES = 16 * 1024 * 1024;
 
 interface Place {
   home: string;
@@ -18,7 +21,28 @@ interface Place {
   trusted(): boolean;
 }
 
-const hashOf = ({ definition }: Trustee) => createHash('sha256').update(JSON.stringify(definition)).digest('hex');
+const sha256 = (data: string | Buffer) => createHash('sha256').update(data).digest('hex');
+
+const contents = new Map<string, { stamp: string; hash: string }>();
+
+/** Empty for what cannot be run. */
+function contentOf(script: string): string {
+  try {
+    const stats = statSync(script, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return '';
+    const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    let known = contents.get(script);
+    if (known?.stamp !== stamp) {
+      known = { stamp, hash: stats.size > MAX_SCRIPT_BYTES ? stamp : sha256(readFileSync(script)) };
+      contents.set(script, known);
+    }
+    return known.hash;
+  } catch {
+    return '';
+  }
+}
+
+const hashOf = ({ definition, scripts = [] }: Trustee) => sha256(JSON.stringify([definition, scripts.map(contentOf)]));
 
 /** Unattended, nothing is stored: `--trust` vouches for the folder as it is when the run starts. */
 export function openTrust(place: Place): Trust {
@@ -62,7 +86,9 @@ export function openTrust(place: Place): Trust {
     if (!changed.length) return standings(kind, items);
     const title = `This project's ${kind} have changed`;
     const subject = agent.mask(changed.map(({ label }) => label).join('\n'));
-    const decision = { verdict: 'ask', by: 'default', reason: 'They run with your own rights.' } as const;
+    const scripts = changed.flatMap((item) => item.scripts ?? []).filter(contentOf);
+    const where = scripts.length ? ` The change may be in ${[...new Set(scripts)].join(', ')}.` : '';
+    const decision = { verdict: 'ask', by: 'default', reason: `They run with your own rights.${where}` } as const;
     const proposal = { calls: [], request: { kind: 'access', title, subject } as const, decision };
     if (place.attended && (await agent.conversation.approvals.ask(agent, proposal, signal)).kind === 'accept') {
       accept(kind, changed);
@@ -77,14 +103,11 @@ export function openTrust(place: Place): Trust {
     standings,
     accept,
     confirm(kind, items, agent, signal) {
-      // Only a turn can wait for an answer, or be stopped.
-      const answered = asking.then(() => {
-        const asks = place.attended && !agent.running && undecided(kind, items).length > 0;
-        if (!asks) return ask(kind, items, agent, signal);
-        return new Promise<Standing[]>((resolve, reject) => {
-          agent.perform((_, stop) => ask(kind, items, agent, stop).then(resolve, reject));
-        });
-      });
+      const answered = asking.then(() =>
+        place.attended && undecided(kind, items).length
+          ? withinTurn(agent, signal, (stop) => ask(kind, items, agent, stop))
+          : ask(kind, items, agent, signal),
+      );
       asking = answered.catch(() => undefined);
       return answered;
     },

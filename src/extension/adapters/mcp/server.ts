@@ -16,6 +16,7 @@ const SHORTEST_SECRET = 8;
 export class Server implements McpServer {
   status: ServerStatus = { state: 'idle' };
   catalog: Catalog | undefined;
+  variables: Record<string, unknown> | undefined;
   readonly #entry: ServerEntry;
   readonly #around: Surroundings;
   readonly #catalogs: Vault<Catalog>;
@@ -116,6 +117,7 @@ export class Server implements McpServer {
       const launch = await launchOf(this.#entry, inputs, this.#around);
       const { Connection } = await import('./connection');
       stopped.throwIfAborted();
+      this.variables = launch.variables;
       this.#secrets = launch.secrets.filter((secret) => secret.length >= SHORTEST_SECRET);
       for (const name of launch.unset) this.#append(`The variable ${name} is not set.\n`);
       connection = this.#current = new Connection(launch, this.#around, {

@@ -22,6 +22,8 @@ export interface Launch extends Omit<Definition, 'cwd' | 'env' | 'headers'> {
   headers: Record<string, string>;
   /** Variables that have no value, and so were left as written. */
   unset: string[];
+  /** Its own variables, and its headers. */
+  variables: Record<string, unknown>;
   /** To keep out of its log. */
   secrets: string[];
 }
@@ -83,7 +85,8 @@ export async function launchOf(
   );
   const own = { ...(filled.envFile && envIn(resolve(folder, filled.envFile))), ...filled.env };
   const headers = present(filled.headers ?? {});
-  const secrets = Object.entries({ ...own, ...headers }).flatMap(([name, value]) =>
+  const variables = { ...own, ...headers };
+  const secrets = Object.entries(variables).flatMap(([name, value]) =>
     value && /auth|key|token|secret|password/i.test(name) ? value.replace(/^\w+ /, '') : [],
   );
   // Programs such as npx run what they find in their folder.
@@ -95,6 +98,7 @@ export async function launchOf(
     env: present({ ...inherited, CLAUDE_PROJECT_DIR: folder, ...own }),
     headers,
     unset: [...new Set(unset)],
+    variables,
     secrets: [...secrets, ...Object.values(inputs)],
   };
 }

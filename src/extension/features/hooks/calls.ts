@@ -1,11 +1,11 @@
 // The events of a tool call.
-import { resolve } from 'node:path';
 import type { ToolCall } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { Action, Feature } from '../../core/feature';
 import { type Effect, type Outcome, parseInput } from '../../core/tool';
 import type { HookEvent } from './config';
 import { type Dispatcher, type Firing, said } from './dispatch';
+import { inputOf, updated } from './input';
 import type { Verdict } from './verdict';
 
 export type Matches = (rule: string, action: Action, agent: Agent) => boolean;
@@ -16,15 +16,6 @@ interface Admitted {
   fired: Promise<Verdict>;
   verdict?: Verdict;
   startedAt?: number;
-}
-
-/** Hooks get paths whole, however the model wrote them. */
-function inputOf({ input }: ToolCall, { roots }: Agent): Record<string, unknown> {
-  const fields = { ...Object(input) };
-  for (const key of ['file_path', 'notebook_path']) {
-    if (typeof fields[key] === 'string' && !fields[key].startsWith('~')) fields[key] = resolve(roots[0], fields[key]);
-  }
-  return fields;
 }
 
 function textOf({ content }: Outcome): string {
@@ -88,7 +79,7 @@ export function callHooks(
       if (slot?.saw !== saw) calls.set(call.id, (slot = { saw, fired: preToolUse(call, agent, signal) }));
       const { input } = (slot.verdict = await slot.fired);
       slot.startedAt = performance.now();
-      return input ? { ...call, input } : call;
+      return input ? updated(call, input, agent) : call;
     },
     judge({ call }, agent) {
       const { block, stop, permission, reason = 'A hook asks about this.' } = of(call, agent)?.verdict ?? {};

@@ -1,4 +1,5 @@
 // The `hooks` of a settings file, a skill or an agent, as a flat list.
+import { CLAUDE_NAMES } from '../../core/agent-names';
 import { messageOf } from '../../core/errors';
 
 const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'] as const;
@@ -22,8 +23,12 @@ export type HookEvent = (typeof EVENTS)[number];
 /** The fields that each type cannot do without. */
 const TYPES = { command: ['command'], http: ['url'], prompt: ['prompt'], mcp_tool: ['server', 'tool'] };
 
-/** Older names that matchers still use. */
-const ALIASES: Record<string, string[]> = { Agent: ['Task'], Edit: ['MultiEdit'] };
+/** Other names that matchers use. */
+const ALIASES = new Map([
+  ['Agent', 'Task'],
+  ['Edit', 'MultiEdit'],
+  ...[...CLAUDE_NAMES].map(([ours, theirs]) => [theirs, ours] as const),
+]);
 
 export interface Handler {
   type: keyof typeof TYPES;
@@ -112,7 +117,7 @@ function problemOf({ event, matcher, handler }: Hook): string | undefined {
 
 export function fits(matcher: string, subject: string): boolean {
   if (!matcher || matcher === '*') return true;
-  const names = [subject, ...(Object.hasOwn(ALIASES, subject) ? (ALIASES[subject] ?? []) : [])];
+  const names = [subject, ALIASES.get(subject) ?? subject];
   if (/^[\w ,|-]+$/.test(matcher)) {
     const wanted = matcher.toLowerCase().split(/ *[,|] */);
     return names.some((name) => wanted.includes(name.toLowerCase()));

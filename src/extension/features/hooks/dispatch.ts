@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../core/agent';
+import { CLAUDE_NAMES } from '../../core/agent-names';
 import { messageOf, unlessStopped } from '../../core/errors';
 import { type Fold, defineFact } from '../../core/log';
 import { clip } from '../../core/text/clip';
@@ -156,7 +157,9 @@ export class Dispatcher {
   }
 }
 
-export const typeOf = ({ role }: Agent) => role?.name ?? 'general-purpose';
+export function typeOf({ role }: Agent): string {
+  return (!role?.scope && CLAUDE_NAMES.get(role?.name ?? '')) || (role?.name ?? 'general-purpose');
+}
 
 function report(hook: Hook, { failure, block, message }: Verdict, output: string, ms: number, agent: Agent): void {
   const target = clip(agent.mask(targetOf(hook.handler)).replaceAll(/\s+/g, ' '), 60);

@@ -83,7 +83,6 @@ export function hooksFeature(options: HooksOptions): Hooks {
       const { context } = await dispatcher.fire(firing, agent, signal);
       news = context && said('SubagentStart', context);
     } else {
-      registry.takeStock(agent);
       const resumed = agent.conversation.store.entries.some(({ type }) => type === 'input');
       news = await sessionStart(resumed ? 'resume' : 'startup', agent, signal);
     }
@@ -159,6 +158,7 @@ export function hooksFeature(options: HooksOptions): Hooks {
       return text ? { ...input, content: [...input.content, { type: 'text', text }] } : input;
     },
     async beforeStep(agent, signal) {
+      await registry.takeStock(agent);
       await start(agent, signal);
       if (agent.inbox.wantsReply) await reportUnused(agent);
       stopIfHalted(agent);

@@ -1,16 +1,14 @@
-import { createHash } from 'node:crypto';
-import { resolve } from 'node:path';
+import { dirname } from 'node:path';
 import type { PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
-import type { Documents, Scope } from '../../core/documents';
-import { isInside, shortPath } from '../../core/paths';
+import type { Document, Documents, Scope } from '../../core/documents';
+import { scriptsOf } from '../../core/scripts';
 import type { Settings, SettingsFile } from '../../core/settings';
 import { clip } from '../../core/text/clip';
 import type { Standing, Trust, Trustee } from '../../core/trust';
 import { type Hook, type Source, hooksIn, targetOf } from './config';
 
-const INTERPRETER =
-  /(^|[\\/])((ba|z|da)?sh|node|bun|deno|tsx|npx|uv|run|python[\d.]*|ruby|perl|php|pwsh|env|source)$|^-|^\.$/;
+const KIND = 'hooks';
 
 const STANDINGS: Record<Standing, string | undefined> = {
   trusted: undefined,
@@ -27,8 +25,8 @@ export interface RegistrySources {
   trusted(): boolean;
   /** The files of the loaded skills that have hooks. */
   skills(agent: Agent): { path: string; scope: Scope }[];
-  /** Empty for a missing file. */
-  readScript(path: string): string;
+  /** Every skill of the project, loaded or not. */
+  projectSkills(agent: Agent): Promise<Document[]>;
 }
 
 const scopeOf = ({ scope }: SettingsFile): Source['scope'] =>
@@ -38,6 +36,7 @@ const scopeOf = ({ scope }: SettingsFile): Source['scope'] =>
 export class Registry {
   readonly #sources: RegistrySources;
   readonly #parsed = new WeakMap<SettingsFile[], Hook[]>();
+  #stock: Promise<void> | undefined;
 
   constructor(sources: RegistrySources) {
     this.#sources = sources;
@@ -66,13 +65,24 @@ export class Registry {
     return hooks.map((hook) => ({ ...hook, problem: hook.problem ?? this.#switchedOff(hook) }));
   }
 
-  /** Notes the project's hooks as they are before the model can act. */
-  takeStock(agent: Agent): void {
-    const shared = this.#fromSettings().filter(({ source, problem }) => source.scope === 'project' && !problem);
-    this.#sources.trust.standings(
-      'hooks',
-      shared.map((hook) => this.#trustee(hook, agent)),
-    );
+  /** Notes all of the project's hooks as they are before the model can act, also those not yet in force. */
+  async takeStock({ conversation: { lead } }: Agent): Promise<void> {
+    const { documents, trust } = this.#sources;
+    const note = async () => {
+      const inFiles = (files: Document[], kind: Source['kind']) =>
+        files.flatMap(({ fields, path }) => hooksIn(fields.hooks, { kind, path, scope: 'project' }));
+      const agents = (await documents.all('agents', lead.roots)).filter(({ scope }) => scope === 'project');
+      const hooks = [
+        ...this.#fromSettings(),
+        ...inFiles(agents, 'agent'),
+        ...inFiles(await this.#sources.projectSkills(lead), 'skill'),
+      ];
+      trust.standings(
+        KIND,
+        hooks.filter(needsTrust).map((hook) => trustee(hook, lead)),
+      );
+    };
+    if (this.#sources.trusted()) await (this.#stock ??= note());
   }
 
   /** Those of the hooks that may run. With a signal, the person is asked about those that have changed. */
@@ -83,10 +93,7 @@ export class Registry {
 
   async inventory(agent: Agent): Promise<PageSection[]> {
     const hooks = await this.all(agent);
-    const standings = await this.#standings(
-      hooks.filter(({ problem }) => !problem),
-      agent,
-    );
+    const standings = await this.#standings(hooks, agent);
     const items = hooks.map((hook) => {
       const problem = hook.problem ?? STANDINGS[standings.get(hook) ?? 'trusted'];
       const detail = agent.mask([clip(targetOf(hook.handler), 200), problem].filter(Boolean).join(' · '));
@@ -119,40 +126,25 @@ export class Registry {
   }
 
   async #standings(hooks: Hook[], agent: Agent, signal?: AbortSignal): Promise<Map<Hook, Standing | undefined>> {
+    const shared = hooks.filter(needsTrust);
+    if (!shared.length) return new Map();
+    await this.takeStock(agent);
     const { trust } = this.#sources;
-    const kindOf = ({ source }: Hook) =>
-      source.kind === 'settings' ? 'hooks' : `hooks in ${shortPath(source.path, agent.roots)}`;
-    const shared = hooks.filter(({ source }) => source.scope === 'project');
-    const standings = new Map<Hook, Standing | undefined>();
-    for (const kind of new Set(shared.map(kindOf))) {
-      // A skill's or an agent's hooks are first seen here, and all of them count as seen.
-      const peers = kind === 'hooks' ? [] : (await this.all(agent)).filter((hook) => kindOf(hook) === kind);
-      if (peers.length)
-        trust.standings(
-          kind,
-          peers.map((hook) => this.#trustee(hook, agent)),
-        );
-      const own = shared.filter((hook) => kindOf(hook) === kind);
-      const items = own.map((hook) => this.#trustee(hook, agent));
-      const found = signal ? await trust.confirm(kind, items, agent, signal) : trust.standings(kind, items);
-      for (const [at, hook] of own.entries()) standings.set(hook, found[at]);
-    }
-    return standings;
+    const items = shared.map((hook) => trustee(hook, agent));
+    const found = signal ? await trust.confirm(KIND, items, agent, signal) : trust.standings(KIND, items);
+    return new Map(shared.map((hook, at) => [hook, found[at]]));
   }
+}
 
-  /** A script in the workspace is part of its hook: a sandboxed command could rewrite it, and it runs outside. */
-  #trustee({ event, matcher, handler }: Hook, agent: Agent): Trustee {
-    const [root] = agent.conversation.lead.roots;
-    const target = targetOf(handler);
-    const scripts = (handler.type === 'command' ? target.split(/[;&|\n]+/) : []).map((part) => {
-      const words = (part.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replaceAll(/["']/g, ''));
-      const program = words.find((word) => !INTERPRETER.test(word) && !/^\w+=/.test(word)) ?? '';
-      const path = resolve(root, program.replace(/^\$\{?CLAUDE_PROJECT_DIR\}?/, '.'));
-      const script = isInside(path, root) ? this.#sources.readScript(path) : '';
-      return createHash('sha256').update(script).digest('hex');
-    });
-    return { label: `${event}: ${target}`, definition: [event, matcher, handler, scripts] };
-  }
+const needsTrust = ({ source, problem }: Hook) => source.scope === 'project' && !problem;
+
+/** An agent in a worktree runs that worktree's copy of a script. */
+function trustee({ event, matcher, handler, source }: Hook, { roots, conversation }: Agent): Trustee {
+  const { type, command = '', args } = handler;
+  const placed = (word: unknown) => String(word).replaceAll(/\$\{?CLAUDE_SKILL_DIR\}?/g, () => dirname(source.path));
+  const runs = args ? [command, ...args].map(placed) : placed(command);
+  const scripts = type === 'command' ? scriptsOf(runs, roots[0], conversation.lead.roots[0]) : [];
+  return { label: `${event}: ${targetOf(handler)}`, definition: [event, matcher, handler], scripts };
 }
 
 export const SWITCHED_OFF = 'The settings switch it off.';

@@ -85,8 +85,10 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
       warn(agent);
     },
     async admitCall(call, agent, signal) {
-      if (!/^mcp__|McpResource/.test(call.name)) return call;
-      if (!roster.loaded) roster.refresh(agent);
+      if (!/^mcp__|McpResource|^ToolSearch$/.test(call.name)) return call;
+      // A server may be about to start, and a command of this turn may have rewritten its script.
+      if (!roster.loaded || roster.active.some(({ server }) => server.status.state !== 'connected'))
+        roster.refresh(agent);
       if (agent.tool(call.name)) return call;
       if (!call.name.startsWith('mcp__')) await prepare('', signal);
       for (const member of owners(call.name)) await start(member, signal);
@@ -129,6 +131,9 @@ export function mcpFeature(servers: McpServers, trust: Trust, services: Services
             : [],
         ),
     },
+    /** The variables and headers that servers get, as written and as filled in. */
+    variables: () =>
+      roster.members.flatMap(({ entry, server }) => [entry.written.env, entry.written.headers, server?.variables]),
     inventory(agent: Agent): PageSection {
       roster.refresh(agent);
       return { ...serverSection(roster, agent), title: 'MCP servers' };

@@ -1,5 +1,6 @@
 import type { Agent } from '../../core/agent';
 import type { McpServer, McpServers, ServerEntry } from '../../core/mcp';
+import { inProject, scriptsOf } from '../../core/scripts';
 import type { Trust, Trustee } from '../../core/trust';
 
 const KIND = 'MCP servers';
@@ -22,10 +23,16 @@ export const plainName = (name: string) => name.replaceAll(/[^\w-]/g, '_');
 /** Not `agent.offers`: all agents share the servers, and one with few tools must not stop those of the others. */
 const isDenied = (prefix: string, agent: Agent) => agent.features.some((each) => each.hides?.(`${prefix}*`));
 
-function trustee({ name, summary, written, path }: ServerEntry): Trustee {
-  const { command: _command, args: _args, url: _url, type: _type, ...rest } = written;
+function trustee({ name, summary, written, path, project = '' }: ServerEntry): Trustee {
+  const { command, args, url: _url, type: _type, ...rest } = written;
   const more = Object.keys(rest).length ? ` ${JSON.stringify(rest)}` : '';
-  return { label: `${name}: ${summary}${more}`, definition: [name, path, written] };
+  const cwd = inProject(typeof rest.cwd === 'string' ? rest.cwd : '', project, project);
+  const commands = [
+    [command, args].flat().filter(Boolean),
+    ...(typeof rest.headersHelper === 'string' ? [rest.headersHelper] : []),
+  ];
+  const scripts = commands.flatMap((each) => scriptsOf(each, cwd, project));
+  return { label: `${name}: ${summary}${more}`, definition: [name, path, written], scripts };
 }
 
 /** Which of the configured servers one conversation uses. */

@@ -2,7 +2,7 @@ import type { Feature } from '../../core/feature';
 import type { Roots } from '../../core/paths';
 import { KnownSecrets } from './known';
 import { MASK, maskShapes } from './masks';
-import { secretsInCredentials, secretsInEnvironment } from './values';
+import { secretsInCredentials, secretsInVariables } from './values';
 
 export interface SecretsOptions {
   roots: Roots;
@@ -16,6 +16,10 @@ export interface Secrets {
   feature: Feature;
   /** Hides this file's secrets from now on. */
   learn: (path: string) => void;
+  /** Hides the secrets in each set of variables that `source` ever gives. It is asked often, so it must be quick. */
+  watch: (source: () => unknown[]) => void;
+  /** Resolves once the secrets of the person's environment are hidden. */
+  ready: () => Promise<void>;
 }
 
 const ADVICE = 'That text stands for a secret that you cannot see. Leave those lines as they are, or ask the user to.';
@@ -26,6 +30,9 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
   const surveyed = new Set<string>();
   let inherited: Promise<void> | undefined;
   let keys = '';
+  const sources: (() => unknown[])[] = [];
+  const seen = new WeakSet<object>();
+  let looked = false;
 
   function survey(folders: readonly string[]): void {
     for (const root of folders) {
@@ -34,9 +41,29 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
     }
   }
 
+  // A command waits for the same answer, so it cannot print a value first. If this fails, so does the command.
+  const ready = () =>
+    (inherited ??= environment().then(
+      (variables) => known.add(secretsInVariables(variables)),
+      () => (inherited = undefined),
+    ));
+
+  /** A search masks thousands of lines in one go, and one look does for all of those. */
+  function lookAtSources(): void {
+    if (looked) return;
+    looked = true;
+    queueMicrotask(() => (looked = false));
+    for (const variables of sources.flatMap((source) => source())) {
+      if (typeof variables !== 'object' || !variables || seen.has(variables)) continue;
+      seen.add(variables);
+      known.add(secretsInVariables(variables));
+    }
+  }
+
   const feature: Feature = {
     mask(text) {
       survey(roots);
+      lookAtSources();
       const current = credentials();
       if (current.join() !== keys) known.add(secretsInCredentials(current));
       keys = current.join();
@@ -45,12 +72,10 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
     beforeStep(agent) {
       survey(agent.roots);
       known.refresh();
-      // A command waits for the same answer, so it cannot print a value first. If this fails, so does the command.
-      inherited ??= environment().then(
-        (variables) => known.add(secretsInEnvironment(variables)),
-        () => (inherited = undefined),
-      );
+      void ready();
     },
+    // A skill's inline command, or the person's own, can come before any step.
+    admitCall: (call) => (void ready(), call),
     afterRun(outcome, { effects }) {
       if (effects.some(({ kind }) => kind !== 'read')) known.refresh();
       return outcome;
@@ -62,12 +87,13 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
       const added = [...new Set(after.match(MASK))].find((mask) => count(after, mask) > count(before, mask));
       if (added) throw new Error(`Nothing was written, because the file would contain ${added}. ${ADVICE}`);
     },
-    judge({ effects }) {
-      const [mask] = effects.flatMap(
-        (effect) => (effect.kind === 'exec' && !effect.readOnly && effect.command.match(MASK)) || [],
-      );
-      return mask ? { verdict: 'deny', by: 'default', reason: `The command contains ${mask}. ${ADVICE}` } : undefined;
+    judge({ call, effects }) {
+      const [mask] = effects.flatMap((effect) => {
+        if ((effect.kind !== 'exec' && effect.kind !== 'external') || effect.readOnly) return [];
+        return (effect.kind === 'exec' ? effect.command : JSON.stringify(call.input)).match(MASK) ?? [];
+      });
+      return mask ? { verdict: 'deny', by: 'default', reason: `The call contains ${mask}. ${ADVICE}` } : undefined;
     },
   };
-  return { feature, learn: (path) => known.learn(path) };
+  return { feature, learn: (path) => known.learn(path), watch: (source) => void sources.push(source), ready };
 }

@@ -49,10 +49,13 @@ function secretsOf(name: string, value: string, inSecretFile: boolean): Replacem
   return candidates.filter((each) => /\d/.test(each) && /[a-z]/i.test(each)).flatMap((each) => hidden(each, name));
 }
 
-export function secretsInEnvironment(environment: NodeJS.ProcessEnv): Replacement[] {
+/** Of an environment, or of headers. */
+export function secretsInVariables(variables: object): Replacement[] {
   // Git passes settings in variables such as GIT_CONFIG_KEY_0.
-  return Object.entries(environment).flatMap(([name, value = '']) =>
-    name.startsWith('GIT_CONFIG_') ? [] : secretsOf(name, value, false),
+  return Object.entries(variables).flatMap(([name, value]) =>
+    typeof value !== 'string' || name.startsWith('GIT_CONFIG_')
+      ? []
+      : secretsOf(name, value.replace(/^(bearer|basic|token) +/i, ''), false),
   );
 }
 

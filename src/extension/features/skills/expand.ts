@@ -31,7 +31,8 @@ function quoted(words: string[], before: string): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${inside(word)}'`)).join(' ');
 }
 
-export async function expand(template: string, expansion: Expansion): Promise<string> {
+/** `prose` is the text without the commands' output. */
+export async function expand(template: string, expansion: Expansion): Promise<{ text: string; prose: string }> {
   const { args, names, variables } = expansion;
   const words = wordsOf(args);
   // Older commands count from one, and show it by having no `$0`.
@@ -52,13 +53,14 @@ export async function expand(template: string, expansion: Expansion): Promise<st
       return isCommand ? quoted(name === 'ARGUMENTS' ? words : [value], text.slice(0, at)) : value;
     });
 
-  let text = '';
+  let [text, prose] = ['', ''];
   let from = 0;
   for (const { 0: whole, 1: fenced, 2: inline, index } of template.matchAll(INLINE)) {
-    text +=
-      fill(template.slice(from, index), false) + (await expansion.run(fill(fenced?.trim() ?? inline ?? '', true)));
+    const before = fill(template.slice(from, index), false);
+    text += before + (await expansion.run(fill(fenced?.trim() ?? inline ?? '', true)));
+    prose += before;
     from = index + whole.length;
   }
-  text += fill(template.slice(from), false);
-  return (placed || !args ? text : `${text}\n\nARGUMENTS: ${args}`).trim();
+  const rest = fill(template.slice(from), false) + (placed || !args ? '' : `\n\nARGUMENTS: ${args}`);
+  return { text: (text + rest).trim(), prose: prose + rest };
 }

@@ -39,6 +39,7 @@ export interface Skills {
   lender: Lender;
   /** The files of the loaded skills that have hooks. */
   withHooks(agent: Agent): NonNullable<Use['hooks']>[];
+  ofProject(agent: Agent): Promise<Skill[]>;
   upcoming(agent: Agent): Promise<string[]>;
   inventory(agent: Agent): Promise<PageSection[]>;
 }
@@ -91,8 +92,8 @@ export function skillsFeature(sources: Sources): Skills {
           throw new Error(`There is no skill named ${written}.${found && ` These come closest:\n${found}`}`);
         }
         if (!isForModel(skill)) throw new Error(`Only the user can start ${skill.name}, by typing /${skill.name}.`);
-        const { text, use } = await invoker.load(skill, args.trim(), agent, signal);
-        if (!use.fork) return { content: text, facts: used.with(use) };
+        const { text, use, facts } = await invoker.load(skill, args.trim(), agent, signal);
+        if (!use.fork) return { content: text, facts };
         const { content, status } = await invoker.fork(text, use, agent, signal);
         return { content, failed: status !== 'done' };
       },
@@ -105,8 +106,8 @@ export function skillsFeature(sources: Sources): Skills {
       hint: textOf(skill, 'argument-hint'),
       description: clip(skill.description, 200),
       async run(args, agent, signal) {
-        const { text, use } = await invoker.load(skill, args, agent, signal);
-        if (!use.fork) return { prompt: text, facts: used.with(use) };
+        const { text, use, facts } = await invoker.load(skill, args, agent, signal);
+        if (!use.fork) return { prompt: text, facts };
         const prompt = `<reins>The user ran /${skill.name} in a subagent. Pass on what it reports.</reins>`;
         return { prompt, facts: { ...used.with(use), skillText: agent.mask(text) } };
       },
@@ -133,8 +134,8 @@ export function skillsFeature(sources: Sources): Skills {
       try {
         const skill = usable(skills).find((each) => each.name === name);
         if (!skill) throw new Error(`The agent ${agent.role?.name} names a skill that is missing: ${name}.`);
-        const { text, use } = await invoker.load(skill, '', agent, signal);
-        const facts = used.with({ ...use, fork: undefined });
+        const { text, use, facts: loaded } = await invoker.load(skill, '', agent, signal);
+        const facts = { ...loaded, ...used.with({ ...use, fork: undefined }) };
         agent.post({ from: 'reins', content: [{ type: 'text', text }], quiet: true, facts });
       } catch (error) {
         signal.throwIfAborted();
@@ -202,6 +203,7 @@ export function skillsFeature(sources: Sources): Skills {
       readable: (agent) => [...agent.fold(uses).all.values(), ...inForce(agent)].flatMap(({ folder }) => folder ?? []),
     },
     withHooks: (agent) => [...agent.fold(uses).all.values(), ...inForce(agent)].flatMap(({ hooks }) => hooks ?? []),
+    ofProject: async (agent) => (await all(agent, { fresh: false })).filter(({ scope }) => scope === 'project'),
     async upcoming(agent) {
       const news = unlisted(await all(agent), agent);
       return news.length ? [`<reins>${listing(news)}</reins>`] : [];

@@ -1,11 +1,13 @@
-import type { Effort } from '../../../protocol/entries';
+import type { Effort, Facts } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { listOf, textOf } from '../../core/documents';
 import { ownCall } from '../../core/gate/own-call';
 import type { Trust, Trustee } from '../../core/trust';
+import { withinTurn } from '../../core/within-turn';
 import { type CatalogSources, type Skill, folderOf, refusalOf } from './catalog';
 import { expand } from './expand';
-import type { Use } from './uses';
+import { type Quote, mentionedFiles } from './mentions';
+import { type Use, used } from './uses';
 
 export const POWERS = "skills' permissions";
 const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
@@ -13,15 +15,15 @@ const MAX_LENGTH = 400_000;
 
 export interface Sources extends CatalogSources {
   trust: Trust;
+  quote: Quote;
 }
 
-/** What a project's skill may do beyond giving advice. */
+/** What a project's skill may do unasked. Its hooks are trusted with the project's other hooks. */
 export function powersOf(skill: Skill): Trustee[] {
   const { name, scope, fields } = skill;
-  if (scope !== 'project' || !(fields['allowed-tools'] || fields.hooks)) return [];
+  if (scope !== 'project' || !fields['allowed-tools']) return [];
   const allow = listOf(skill, 'allowed-tools');
-  const label = `/${name}: ${[...allow, ...(fields.hooks ? [`hooks ${JSON.stringify(fields.hooks)}`] : [])].join(', ')}`;
-  return [{ label, definition: [name, allow, fields.hooks] }];
+  return [{ label: `/${name}: ${allow.join(', ')}`, definition: [name, allow] }];
 }
 
 async function termsOf(skill: Skill, agent: Agent, { trust }: Sources, signal: AbortSignal): Promise<Use> {
@@ -32,13 +34,30 @@ async function termsOf(skill: Skill, agent: Agent, { trust }: Sources, signal: A
   return {
     name,
     folder: folderOf(skill),
-    hooks: trusted && fields.hooks && scope !== 'shipped' ? { path, scope } : undefined,
+    hooks: fields.hooks && scope !== 'shipped' ? { path, scope } : undefined,
     allow: trusted ? listOf(skill, 'allowed-tools') : [],
     deny: listOf(skill, 'disallowed-tools'),
     model: model === 'inherit' ? undefined : model,
     effort: EFFORTS.find((effort) => effort === textOf(skill, 'effort')),
     fork: textOf(skill, 'context') === 'fork' ? (textOf(skill, 'agent') ?? 'general-purpose') : undefined,
   };
+}
+
+/** It asks only to leave the sandbox, as `gh` must, since no `allowed-tools` can grant that. */
+async function runInline(command: string, agent: Agent, signal: AbortSignal) {
+  const call = { name: 'Bash', input: { command } };
+  const { effects = [] } = (await agent.tool(call.name)?.plan(call.input, agent)) ?? {};
+  if (!effects.some((effect) => effect.kind === 'exec' && effect.leaves))
+    return ownCall(agent, { ...call, asking: 'never' }, signal);
+  const run = (stop: AbortSignal) => ownCall(agent, { ...call, asking: 'usual' }, stop);
+  return agent.conversation.attended ? withinTurn(agent, signal, run) : run(signal);
+}
+
+interface Loaded {
+  text: string;
+  use: Use;
+  /** For the entry that gives the text to the agent that loaded it. */
+  facts: Facts;
 }
 
 /** Loads skills. Their grants hold while it does, before the log has them. */
@@ -54,7 +73,7 @@ export class Invoker {
     return [...this.#underWay].flatMap((each) => (each.agent === agent ? each.use : []));
   }
 
-  async load(skill: Skill, args: string, agent: Agent, signal: AbortSignal): Promise<{ text: string; use: Use }> {
+  async load(skill: Skill, args: string, agent: Agent, signal: AbortSignal): Promise<Loaded> {
     const { name, body, description } = skill;
     const tooLong = body.length > MAX_LENGTH && `It has ${body.length} characters, and the limit is ${MAX_LENGTH}.`;
     const refusal = tooLong || refusalOf(skill, agent, this.#sources);
@@ -66,14 +85,18 @@ export class Invoker {
       CLAUDE_SESSION_ID: agent.conversation.store.id,
     };
     const run = async (command: string) => {
-      const { status, text } = await ownCall(agent, { name: 'Bash', input: { command }, asking: 'never' }, signal);
+      const { status, text } = await runInline(command, agent, signal);
       if (status !== 'done') throw new Error(`/${name} was not used, because of its command \`${command}\`: ${text}`);
       return text.trim();
     };
     const names = listOf(skill, 'arguments');
-    const text = await this.#during(agent, use, () => expand(body || description, { args, names, variables, run }));
-    const files = use.folder ? ` Its files are in ${use.folder}.` : '';
-    return { text: `<reins>Follow this skill.${files}</reins>\n<skill name="${name}">\n${text}\n</skill>`, use };
+    return this.#during(agent, use, async () => {
+      const { text, prose } = await expand(body || description, { args, names, variables, run });
+      const { quoted, facts } = await mentionedFiles(prose, use.folder, agent, this.#sources.quote);
+      const files = use.folder ? ` Its files are in ${use.folder}.` : '';
+      const whole = `<reins>Follow this skill.${files}</reins>\n<skill name="${name}">\n${text}\n</skill>${quoted}`;
+      return { text: whole, use, facts: { ...facts, ...used.with(use) } };
+    });
   }
 
   /** Hands a loaded skill to a subagent. */

@@ -19,7 +19,7 @@ function itemOf(skill: Skill, taken: Set<string>, { trust }: Sources): PageItem 
   const [standing = 'trusted'] = trust.standings(POWERS, powersOf(skill));
   const limit =
     (taken.has(name) && `A built-in command has this name, so type /${scope}:${name}.`) ||
-    (standing === 'untrusted' && 'Its permissions and hooks do nothing, since the folder is not trusted.') ||
-    (standing === 'changed' && 'Its permissions or hooks have changed, so using it asks first.');
+    (standing === 'untrusted' && 'Its permissions do nothing, since the folder is not trusted.') ||
+    (standing === 'changed' && 'Its permissions have changed, so using it asks first.');
   return { ...item, state: limit ? 'warning' : 'ok', detail: limit || clip(said, 200) };
 }
