@@ -41,7 +41,7 @@ export interface Feature {
   mentions?(agent: Agent): Mention[];
   format?: Format;
   /** Keeps a tool out of a new conversation's prompt. */
-  hides?(tool: string, agent?: Agent): boolean;
+  hides?(tool: string, agent: Agent): boolean;
   /** The model to use for now, in place of the chosen one. It must be quick, and not read `agent.choices`. */
   model?(agent: Agent): string | undefined;
   /** A section of the system prompt. It is fixed once sent; later news goes through `agent.tell`. */

@@ -1,5 +1,6 @@
 import type { Agent } from '../../core/agent';
 import type { McpServer, McpServers, ServerEntry } from '../../core/mcp';
+import { isSecretFile } from '../../core/protected';
 import { inProject, scriptsOf } from '../../core/scripts';
 import type { Trust, Trustee } from '../../core/trust';
 
@@ -20,8 +21,8 @@ export type Active = Member & { server: McpServer };
 
 export const plainName = (name: string) => name.replaceAll(/[^\w-]/g, '_');
 
-/** Not `agent.offers`: all agents share the servers, and one with few tools must not stop those of the others. */
-const isDenied = (prefix: string, agent: Agent) => agent.features.some((each) => each.hides?.(`${prefix}*`));
+/** By the lead's rules: all agents share the servers, and one with few tools must not stop those of the others. */
+const isDenied = (prefix: string, agent: Agent) => !agent.conversation.lead.offers(`${prefix}*`);
 
 function trustee({ name, summary, written, path, project = '' }: ServerEntry): Trustee {
   const { command, args, url: _url, type: _type, ...rest } = written;
@@ -32,6 +33,9 @@ function trustee({ name, summary, written, path, project = '' }: ServerEntry): T
     ...(typeof rest.headersHelper === 'string' ? [rest.headersHelper] : []),
   ];
   const scripts = commands.flatMap((each) => scriptsOf(each, cwd, project));
+  // Variables such as NODE_OPTIONS run code too. A secret file is out of a command's reach, and changes with each new key.
+  if (typeof rest.envFile === 'string' && !isSecretFile(rest.envFile))
+    scripts.push(inProject(rest.envFile, project, project));
   return { label: `${name}: ${summary}${more}`, definition: [name, path, written], scripts };
 }
 

@@ -4,7 +4,6 @@ import type { Agent } from '../../core/agent';
 import { flagOf, listOf, textOf } from '../../core/documents';
 import { messageOf } from '../../core/errors';
 import type { Feature } from '../../core/feature';
-import { untilLogged } from '../../core/gate/logged';
 import { type Fold, defineFact } from '../../core/log';
 import { ModelError } from '../../core/model';
 import type { Lender } from '../../core/policy';
@@ -83,8 +82,8 @@ export function skillsFeature(sources: Sources): Skills {
     input: z.object({ skill: z.string(), args: z.optional(z.string()) }),
     plan: ({ skill: written, args = '' }, agent) => ({
       effects: [],
-      async run({ call, signal }) {
-        await untilLogged(call, agent, signal);
+      waits: true,
+      async run({ signal }) {
         const skills = usable(await all(agent));
         const skill = skills.find(({ name }) => name === written.trim().replace(/^\//, ''));
         if (!skill) {
