@@ -66,7 +66,7 @@ export function simpleValue(raw: string, folded: boolean): string | string[] | b
   const items = /^\[[\w ,-]+\]$/.test(raw)
     ? raw.slice(1, -1).split(',')
     : /^(\n *- ).*(\1.*)*$/.test(raw) && raw.split(/\n *- /).slice(1);
-  const words = items ? items.map((item) => item.replaceAll(/^ +| +$/g, '')) : undefined;
+  const words = items ? items.map((item) => item.trim()) : undefined;
   return double ?? single ?? (words?.every(isWords) ? words : undefined);
 }
 
