@@ -202,6 +202,17 @@ describe('attention', () => {
     await window.shown(DONE.say);
     await status(/Reins/).first().waitFor({ state: 'hidden' });
   });
+
+  test('a conversation that waits out of sight still asks after a reload', async () => {
+    await window.ask([{ calls: [bash('touch later')] }, DONE]);
+    await window.card('Run command').waitFor();
+    await window.send('/clear');
+    await window.chat.getByText('What shall we work on?').waitFor();
+    await window.reload();
+    await status('Reins needs you').click();
+    await window.answer('Run command', 'Accept');
+    await window.shown(DONE.say);
+  });
 });
 
 describe('a dead or flooded panel', () => {

@@ -292,3 +292,16 @@ test('a plan that there is no room for is named as a file', async () => {
   const [, path] = /No room here. All of it is in (\S+\.txt)/.exec(reins.api.history());
   expect(fs.readFileSync(path, 'utf8')).toContain(plan);
 });
+
+test('a message that is deleted during the compaction ahead of it causes no request', async () => {
+  const reins = await harness();
+  await reins.run([{ ...done, usage: NEARLY_FULL }]);
+  let release;
+  reins.start([{ ...summary(), hold: new Promise((resolve) => (release = resolve)) }]);
+  await expect.poll(() => reins.api.requests.length).toBe(2);
+  const { inbox } = reins.conversation.lead;
+  inbox.withdraw(inbox.waiting.find(({ input }) => input.shown).id);
+  release();
+  expect(await reins.finish()).toMatchObject({ outcome: 'done' });
+  expect(reins.api.requests).toHaveLength(2);
+});

@@ -1,6 +1,7 @@
 import type { Answer } from '../../../protocol/approvals';
 import type { Agent } from '../../core/agent';
 import { Halt } from '../../core/errors';
+import { othersWork } from '../../core/others';
 import { planState, reviewed } from './state';
 
 function ask(agent: Agent, title: string, subject: string, reason: string, signal: AbortSignal): Promise<Answer> {
@@ -33,8 +34,7 @@ export async function reviewStep(agent: Agent, signal: AbortSignal): Promise<voi
 
 export async function reviewResult(agent: Agent, signal: AbortSignal): Promise<void> {
   const { pauses, todos } = agent.fold(planState);
-  const othersWork = [...agent.conversation.agents.values()].some((each) => each !== agent && each.running);
-  if (!pauses || !agent.conversation.attended || othersWork || agent.choices.mode === 'plan') return;
+  if (!pauses || !agent.conversation.attended || othersWork(agent) || agent.choices.mode === 'plan') return;
   const subject = todos.map(({ content, status }) => `${status === 'completed' ? '✓' : '○'} ${content}`).join('\n');
   const answer = await ask(
     agent,
