@@ -12,7 +12,7 @@ export const LOG_VERSION = 1;
 export type Facts = Record<string, unknown>;
 
 export interface Input {
-  /** `reins` is news from the harness, which the chat does not show as a message. `agent` is a parent's brief. */
+  /** `reins` is news from the harness, which the chat does not show as a message. `agent` is a brief, or mail. */
   from: 'person' | 'reins' | 'agent';
   content: Content[];
   /** What the chat shows for a person's message. `attached`: how many blocks, from the first, the chips stand for. */

@@ -24,7 +24,7 @@ export interface AgentProgress {
   id: string;
   role: string;
   state: 'working' | 'done' | 'stopped' | 'failed';
-  /** Its latest call, while it works. */
+  /** Its latest call while it works, or how a teammate rests. */
   step: string;
   calls: number;
   usd: number | null;

@@ -45,6 +45,7 @@ export class Conversation {
   /** It ends when a program that was answering goes away. */
   attended: boolean;
   readonly #defaults: Choices;
+  readonly #waking = new Set<Promise<unknown>>();
   #stopping = new AbortController();
   #closing: Promise<void> | undefined;
 
@@ -80,9 +81,17 @@ export class Conversation {
     return child;
   }
 
-  /** Resolves once no agent is at work. */
+  /** Resolves once no agent is at work, or about to be woken. */
   async idle(): Promise<void> {
-    while (this.working) await Promise.all([...this.agents.values()].map((agent) => agent.idle()));
+    while (this.working || this.#waking.size)
+      await Promise.allSettled([...this.#waking, ...[...this.agents.values()].map((agent) => agent.idle())]);
+  }
+
+  /** Has `idle` wait for something short that may wake an agent, so that a headless run does not end just before. */
+  waitFor(waking: Promise<unknown>): void {
+    const forget = () => this.#waking.delete(waking);
+    this.#waking.add(waking);
+    waking.then(forget, forget);
   }
 
   choose(choices: Partial<Choices>): void {

@@ -1,6 +1,7 @@
 import type { Mode } from '../../protocol/approvals';
 import type { Choices, Effort } from '../../protocol/entries';
 import type { Scope } from './documents';
+import { type Effect, onlyReads } from './tool';
 
 /** What kind of agent a child is. It is logged with the child, so a resumed one keeps the role that it began with. */
 export interface Role {
@@ -27,6 +28,14 @@ export interface Role {
   hooks?: unknown;
   memory?: 'user' | 'project' | 'local';
   coordinator?: boolean;
+  isolation?: 'worktree';
+}
+
+/** Whether these effects are open to an agent that may change nothing. */
+export function looksOnly(effects: Effect[]): boolean {
+  return effects.every(
+    (effect) => onlyReads(effect) || effect.kind === 'fetch' || (effect.kind === 'external' && effect.readOnly),
+  );
 }
 
 /** From the mode that allows least without the person to the one that allows most. */

@@ -1,6 +1,6 @@
 import type { Entry } from '../../protocol/entries';
 import type { AgentProgress } from '../../protocol/panel';
-import { type Child, children } from '../core/children';
+import { type Child, children, retired } from '../core/children';
 import type { Conversation } from '../core/conversation';
 import { clip } from '../core/text/clip';
 import { subjectOf } from '../core/subject';
@@ -31,15 +31,17 @@ export class ChildProgress {
       const last = calls.at(-1);
       seen.calls += calls.length;
       seen.step = last ? clip(`${last.name} ${subjectOf(last).subject}`.replaceAll(/\s+/g, ' '), MAX_STEP_LENGTH) : '';
-    } else if (entry.type !== 'input' && entry.type !== 'end') return undefined;
+    } else if (entry.type !== 'input' && entry.type !== 'end' && !retired.of(entry)) return undefined;
     const costs = [...seen.members].map(this.#usdOf);
     const usd = costs.includes(null) ? null : costs.reduce((sum: number, each) => sum + (each ?? 0), 0);
-    const state = entry.type === 'end' && entry.agent === child.id ? entry.outcome : 'working';
+    const outcome = entry.type === 'end' && entry.agent === child.id ? entry.outcome : 'working';
+    const state = child.retired ? 'done' : outcome;
+    const rest = child.retired ? 'Retired' : child.teammate && state === 'done' ? 'Idle' : '';
     const progress = {
       id: child.id,
-      role: child.role.name,
+      role: child.teammate?.name ?? child.role.name,
       state,
-      step: state === 'working' ? seen.step : '',
+      step: state === 'working' ? seen.step : rest,
       calls: seen.calls,
       usd,
     } as const;

@@ -2,6 +2,7 @@
 import type { Decision } from '../../../protocol/approvals';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
+import { birthOf } from '../../core/family';
 import type { Action } from '../../core/feature';
 import type { Fold } from '../../core/log';
 import { clip } from '../../core/text/clip';
@@ -23,7 +24,7 @@ const typed: Fold<string[]> = {
 
 /** Every message gets a share, at both its ends, since an early one may forbid something. */
 function messagesOf(agent: Agent): string[] {
-  const texts = agent.conversation.lead.fold(typed);
+  const texts = [...agent.conversation.lead.fold(typed), ...(birthOf(agent)?.teammate ? agent.fold(typed) : [])];
   const half = Math.max(200, Math.floor(MAX_MESSAGES_LENGTH / texts.length / 2));
   return texts.map((text) => (text.length > 2 * half ? clip(text, half) + text.slice(-half).toWellFormed() : text));
 }

@@ -1,19 +1,21 @@
-import type { PageSection } from '../../../protocol/pages';
+import type { PageItem, PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
 import type { Documents } from '../../core/documents';
 import { Halt } from '../../core/errors';
+import { birthOf, childrenOf } from '../../core/family';
 import type { Feature } from '../../core/feature';
 import { type Fold, defineFact } from '../../core/log';
+import { latest } from '../../core/report';
+import type { Role } from '../../core/role';
 import type { SlashCommand } from '../../core/slash';
 import { count } from '../../core/text/clip';
 import { transcript } from '../../core/transcript';
 import type { Content } from '../../../protocol/wire';
-import { afterTurn, childrenOf, recover } from './family';
+import { type FamilyServices, afterTurn, recover } from './family';
 import { listing } from './listing';
-import { agentsPage, transcriptPage } from './pages';
-import { latest } from './report';
+import { agentsPage, itemOf, transcriptPage } from './pages';
 import { type Matcher, judgeByRole, withholds } from './rights';
-import { COORDINATOR, type Roles, loadRoles } from './roles';
+import { COORDINATOR, GENERAL, type Roles, loadRoles, roleNamed } from './roles';
 import { agentTool } from './tool';
 
 /** For one assignment, where the role names no limit. */
@@ -28,21 +30,27 @@ const briefs: Fold<Content[]> = {
     entry.type === 'input' && entry.input.from === 'agent' ? [...all, ...entry.input.content] : all,
 };
 
+const isSubagent = (agent: Agent) => agent.parent !== undefined && !birthOf(agent)?.teammate;
+
 export interface Subagents extends Feature {
   inventory(agent: Agent): Promise<PageSection[]>;
+  roleFor: (name: string | undefined, parent: Agent) => Promise<Role>;
+  /** The subagents that are at work. */
+  running(lead: Agent): PageItem[];
 }
 
-interface Collaborators {
+interface Collaborators extends FamilyServices {
   documents: Documents;
   matches: Matcher;
-  /** Frees what an agent holds, such as its jobs. */
-  release: (agent: Agent) => Promise<void>;
+  costOf: (agent: string) => string;
 }
 
 /** Children run the same loop through the same gate, each on a branch of the log of its own. */
-export function subagentsFeature({ documents, matches, release }: Collaborators): Subagents {
+export function subagentsFeature({ documents, matches, costOf, ...services }: Collaborators): Subagents {
   let known: Roles | undefined;
   const rolesFor = async (agent: Agent) => (known = await loadRoles(documents, agent));
+  const roleFor = async (name: string | undefined, parent: Agent) =>
+    roleNamed(name || GENERAL, await rolesFor(parent), parent);
   const takeRole = (lead: Agent) => {
     lead.role = lead.conversation.log.all.fold(coordinating.latest) ? COORDINATOR : undefined;
   };
@@ -54,7 +62,7 @@ export function subagentsFeature({ documents, matches, release }: Collaborators)
       const [, stop, id] = /^(stop\s+)?(\S+)$/.exec(args) ?? [];
       if (!id) {
         const roles = await rolesFor(lead);
-        return { page: () => agentsPage(roles, lead) };
+        return { page: () => agentsPage(roles, lead, costOf) };
       }
       const child = childrenOf(lead).get(id);
       if (!child) throw new Error(`There is no agent ${id}.`);
@@ -88,7 +96,12 @@ export function subagentsFeature({ documents, matches, release }: Collaborators)
   return {
     opened: takeRole,
     recover,
-    tools: [agentTool(rolesFor)],
+    roleFor,
+    running: (lead) =>
+      [...childrenOf(lead).values()]
+        .filter(({ id, teammate }) => !teammate && lead.conversation.agents.get(id)?.running)
+        .map((child) => itemOf(child, lead, costOf)),
+    tools: [agentTool(roleFor, services)],
     commands: async (agent) => {
       if (!known) await rolesFor(agent);
       return [agents, coordinate];
@@ -108,16 +121,15 @@ export function subagentsFeature({ documents, matches, release }: Collaborators)
     judge: (action, agent) => judgeByRole(action, agent, matches),
     beforeStep(agent) {
       const limit = agent.role?.maxTurns ?? MAX_STEPS;
-      const isAssigned = agent.inbox.due.some(({ input }) => input.from === 'agent');
+      const isAssigned = agent.inbox.due.some(({ input }) => input.from !== 'reins');
       if (agent.parent && !isAssigned && agent.fold(latest).steps >= limit)
         throw new Halt(`It reached its limit of ${count(limit, 'step')}.`);
     },
-    afterTurn(end, agent) {
-      afterTurn(end, agent);
-      if (agent.parent && !agent.inbox.wantsReply) release(agent).catch(() => undefined);
-    },
+    afterTurn: (end, agent) => afterTurn(end, agent, services),
     restate: (agent) =>
-      agent.parent ? [{ type: 'text', text: '<reins>Your task, as it was given:</reins>' }, ...agent.fold(briefs)] : [],
+      isSubagent(agent)
+        ? [{ type: 'text', text: '<reins>Your task, as it was given:</reins>' }, ...agent.fold(briefs)]
+        : [],
     inventory: async (agent) => [{ title: 'Agents', empty: 'No agent files.', items: (await rolesFor(agent)).files }],
   };
 }

@@ -2,11 +2,12 @@ import type { Entry } from '../../../protocol/entries';
 import type { Action, Page, PageItem } from '../../../protocol/pages';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
-import { type Child, nameOf } from '../../core/children';
+import { type Child, mailed, messageAction, nameOf } from '../../core/children';
+import { childrenOf } from '../../core/family';
+import { latest } from '../../core/report';
 import { clip } from '../../core/text/clip';
 import { subjectOf } from '../../core/subject';
 import { realCall } from '../../core/tool';
-import { childrenOf } from './family';
 import type { Roles } from './roles';
 
 const MAX_TEXT_LENGTH = 5000;
@@ -23,7 +24,10 @@ function itemsOf(entries: Entry[]): PageItem[] {
   const said = (label: string, text: string): PageItem[] =>
     text.trim() ? [{ label, detail: firstLine(text), text: clip(text, MAX_TEXT_LENGTH) }] : [];
   return entries.slice(-5 * MAX_ITEMS).flatMap((entry): PageItem[] => {
-    if (entry.type === 'input' && entry.input.from === 'agent') return said('Brief', textIn(entry.input.content));
+    if (entry.type === 'input' && entry.input.from !== 'reins') {
+      const { label, text } = mailed.of(entry) ?? { label: entry.input.from === 'person' ? 'You' : 'Brief' };
+      return said(label, text ?? textIn(entry.input.content));
+    }
     if (entry.type === 'compaction') return said('Summary', entry.summary);
     if ((entry.type === 'notice' || entry.type === 'end') && entry.notice)
       return [
@@ -49,21 +53,29 @@ function itemsOf(entries: Entry[]): PageItem[] {
 
 export function transcriptPage(child: Child, lead: Agent): Page {
   const own = lead.conversation.log.branch(child.id).entries.filter(({ agent }) => agent === child.id);
-  const actions = isRunning(child, lead) ? [stopAction(child)] : [];
+  const actions = [
+    ...(child.teammate ? [messageAction(child.teammate)] : []),
+    ...(isRunning(child, lead) ? [stopAction(child)] : []),
+  ];
   return { title: nameOf(child), actions, sections: [{ empty: 'Nothing yet.', items: itemsOf(own) }] };
 }
 
-export function agentsPage({ all, files }: Roles, lead: Agent): Page {
-  const started = [...childrenOf(lead).values()].toReversed().map((child): PageItem => {
-    const running = isRunning(child, lead);
-    const open = { label: 'Open', command: 'agents', args: child.id };
-    return {
-      label: nameOf(child),
-      detail: child.id,
-      state: running ? 'busy' : undefined,
-      actions: running ? [open, stopAction(child)] : [open],
-    };
-  });
+export function itemOf(child: Child, lead: Agent, costOf: (agent: string) => string): PageItem {
+  const running = isRunning(child, lead);
+  const open = { label: 'Open', command: 'agents', args: child.id };
+  return {
+    label: nameOf(child),
+    detail: [child.id, child.worktree && `worktree ${child.worktree.name}`, costOf(child.id)]
+      .filter(Boolean)
+      .join(' · '),
+    state: running ? 'busy' : undefined,
+    text: clip(lead.conversation.log.branch(child.id).fold(latest).text, MAX_TEXT_LENGTH) || undefined,
+    actions: running ? [open, stopAction(child)] : [open],
+  };
+}
+
+export function agentsPage({ all, files }: Roles, lead: Agent, costOf: (agent: string) => string): Page {
+  const started = [...childrenOf(lead).values()].toReversed().map((child) => itemOf(child, lead, costOf));
   const builtIn = all
     .filter(({ scope }) => !scope)
     .map(({ name, prompt }) => ({ label: name, text: prompt.trim() || undefined }));

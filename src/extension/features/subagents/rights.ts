@@ -1,8 +1,8 @@
 import type { Decision } from '../../../protocol/approvals';
 import type { Agent } from '../../core/agent';
+import { lineOf } from '../../core/family';
 import type { Action } from '../../core/feature';
-import type { Role } from '../../core/role';
-import { onlyReads } from '../../core/tool';
+import { type Role, looksOnly } from '../../core/role';
 import { EDIT_TOOLS } from './roles';
 
 export const MAX_DEPTH = 3;
@@ -11,15 +11,14 @@ export const MAX_DEPTH = 3;
 const LEAD_ONLY = ['AskUserQuestion', 'ExitPlanMode'];
 /** They reach only tools that are judged under their own names. */
 const ALWAYS = ['ToolSearch', 'UseTool'];
+/** A teammate could not work without them, and a subagent is not offered them. */
+const TEAMWORK = ['SendMessage', 'Respond', 'SubmitPlan', 'TaskUpdate', 'TaskList', 'TaskGet'];
+/** Reins' own calls, which bring back what a worktree holds. */
+const MERGES = ['MergeEdits', 'MergeFiles'];
 const OLD_NAMES: Record<string, string> = { Task: 'Agent', MultiEdit: 'Edit', LS: 'Read' };
 
 /** Whether an action meets a rule such as `Bash(git push:*)`. */
 export type Matcher = (rule: string, action: Action, agent: Agent) => boolean;
-
-/** An agent and those above it. */
-export function lineOf(agent: Agent): Agent[] {
-  return agent.parent ? [agent, ...lineOf(agent.parent)] : [agent];
-}
 
 /** The roles that bind an agent. A coordinator's own limits are what its workers are for. */
 function rolesOver(agent: Agent): Role[] {
@@ -36,12 +35,14 @@ function covers(entry: string, tool: string): boolean {
 }
 
 export function withholds(tool: string, agent: Agent): boolean {
+  if (MERGES.includes(tool)) return false;
   if (agent.parent && LEAD_ONLY.includes(tool)) return true;
   if (tool === 'Agent' && lineOf(agent).length > MAX_DEPTH) return true;
   return rolesOver(agent).some(({ tools, disallowedTools = [], coordinator }) => {
     if (coordinator && EDIT_TOOLS.includes(tool)) return true;
     if (disallowedTools.some((entry) => !entry.includes('(') && covers(entry, tool))) return true;
-    return tools !== undefined && !ALWAYS.includes(tool) && !tools.some((entry) => covers(entry, tool));
+    if (ALWAYS.includes(tool) || TEAMWORK.includes(tool)) return false;
+    return tools !== undefined && !tools.some((entry) => covers(entry, tool));
   });
 }
 
@@ -59,13 +60,11 @@ export function judgeByRole(action: Action, agent: Agent, matches: Matcher): Dec
       return false;
     }
   };
-  const looksOnly = action.effects.every(
-    (effect) => onlyReads(effect) || effect.kind === 'fetch' || (effect.kind === 'external' && effect.readOnly),
-  );
   for (const role of rolesOver(agent)) {
     // A call that no model made, such as a check or the person's own command, is not the coordinator's doing.
     const bound = role.readOnly || (role.coordinator && !action.call.id.startsWith('own_'));
-    if (bound && !looksOnly) return deny(`The ${role.name} changes nothing, and runs only commands that read.`);
+    if (bound && !looksOnly(action.effects))
+      return deny(`The ${role.name} changes nothing, and runs only commands that read.`);
     const barred = role.disallowedTools?.find((rule) => rule.includes('(') && meets(rule));
     if (barred) return deny(`The ${role.name} may not use ${barred}.`);
     const allowed = role.tools?.filter((entry) => covers(entry, name)) ?? [];

@@ -74,6 +74,17 @@ export async function loadRoles(documents: Documents, agent: Agent): Promise<Rol
   };
 }
 
+/** The role for a child of `parent`. */
+export function roleNamed(name: string, roles: Roles, parent: Agent): Role {
+  const role = roles.find(name);
+  if (role?.scope === 'project' && role.path && parent.exposure(role.path) === 'guarded')
+    throw new Error(`The file of the agent "${name}" may not be read unasked.`);
+  if (role) return role.path ? { ...role, prompt: parent.mask(role.prompt) } : role;
+  throw new Error(
+    `There is no subagent type "${name}". The types are ${roles.all.map((each) => each.name).join(', ')}.`,
+  );
+}
+
 /** The role, or why the file gives none. */
 function roleIn(file: Found, agent: Agent): Role | string {
   const { path, real, scope, body, fields, problem } = file;
@@ -100,6 +111,7 @@ function roleIn(file: Found, agent: Agent): Role | string {
     maxTurns: Number(textOf(file, 'maxTurns')) || undefined,
     background: flagOf(file, 'background'),
     skills: listOf(file, 'skills', { spaces: false }),
+    isolation: oneOf(textOf(file, 'isolation'), ['worktree']),
     hooks: fields.hooks,
     memory: oneOf(textOf(file, 'memory'), ['user', 'project', 'local']),
   };

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
-import { untilLogged } from '../../core/gate/logged';
+import { assertRoom, assign, childrenOf, revive, worktreeFor } from '../../core/family';
+import type { Role } from '../../core/role';
 import { clip } from '../../core/text/clip';
 import { type Tool, defineTool } from '../../core/tool';
 import description from './agent.md';
-import { assign, bear, childrenOf, outcomeOf, revive } from './family';
-import { GENERAL, type Roles } from './roles';
+import { type FamilyServices, outcomeOf, start } from './family';
 
 const MAX_TASK_LENGTH = 100;
 
@@ -15,44 +15,44 @@ const input = z.object({
   subagent_type: z.optional(z.string()),
   run_in_background: z.optional(z.boolean()),
   resume: z.optional(z.string()),
+  isolation: z.optional(z.enum(['worktree'])),
 });
 
-export function agentTool(rolesFor: (agent: Agent) => Promise<Roles>): Tool {
-  async function roleFor(name: string, parent: Agent) {
-    const roles = await rolesFor(parent);
-    const role = roles.find(name);
-    if (role?.scope === 'project' && role.path && parent.exposure(role.path) === 'guarded')
-      throw new Error(`The file of the agent "${name}" may not be read unasked.`);
-    if (role) return role.path ? { ...role, prompt: parent.mask(role.prompt) } : role;
-    throw new Error(
-      `There is no subagent type "${name}". The types are ${roles.all.map((each) => each.name).join(', ')}.`,
-    );
-  }
-
+export function agentTool(
+  roleFor: (name: string | undefined, parent: Agent) => Promise<Role>,
+  services: FamilyServices,
+): Tool {
   return defineTool({
     name: 'Agent',
     description,
     input,
-    async plan({ description: task, prompt, subagent_type, run_in_background, resume }, parent) {
+    async plan({ description: task, prompt, subagent_type, run_in_background, resume, isolation }, parent) {
       if (!prompt.trim()) throw new Error('The prompt is empty. Say what the agent should do.');
       const earlier = resume ? childrenOf(parent).get(resume) : undefined;
-      if (resume && earlier?.parent !== parent.id)
+      if (resume && (earlier?.parent !== parent.id || earlier.teammate))
         throw new Error(`You have no agent "${resume}". Leave out resume to start one.`);
-      const role = earlier?.role ?? (await roleFor(subagent_type || GENERAL, parent));
+      const role = earlier?.role ?? (await roleFor(subagent_type, parent));
       // A child's report is its last word, so it cannot leave work of its own running.
       const background = !parent.parent && Boolean(run_in_background ?? role.background ?? parent.role?.coordinator);
       return {
         effects: [],
+        waits: true,
         async run({ call, signal }) {
-          await untilLogged(call, parent, signal);
           // After a reload, the call finds the child that it had started.
           const started = [...childrenOf(parent).values()].find((each) => each.call === call);
           const known = started ?? earlier;
-          const child = known ? revive(known, parent) : bear(parent, role, clip(task, MAX_TASK_LENGTH));
+          if (known?.worktree) await services.isolation.open(known.worktree.name, parent);
+          const isolated = !known && (isolation ?? role.isolation);
+          if (isolated) assertRoom(parent);
+          const worktree = isolated ? await worktreeFor(role.name, call, parent, services.isolation) : undefined;
+          signal.throwIfAborted();
+          const child = known
+            ? revive(known, parent)
+            : start(parent, { role, task: clip(task, MAX_TASK_LENGTH), worktree });
           if (!started) assign(child, prompt, { call, background });
           if (background)
             return { content: `Agent ${child.id} has started. Its report will come as a message: do not poll.` };
-          const { text, failed } = await outcomeOf(child, signal);
+          const { text, failed } = await outcomeOf(child, services, signal);
           return { content: text, failed };
         },
       };

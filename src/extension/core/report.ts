@@ -1,6 +1,6 @@
-import type { EntryOf } from '../../../protocol/entries';
-import type { Agent } from '../../core/agent';
-import type { Fold } from '../../core/log';
+import type { EntryOf } from '../../protocol/entries';
+import type { Agent } from './agent';
+import type { Fold } from './log';
 
 interface Latest {
   /** What it has said since it was last given something to do. A reply that was cut goes on in the next. */
@@ -13,7 +13,7 @@ interface Latest {
 export const latest: Fold<Latest> = {
   initial: () => ({ text: '', goesOn: false, steps: 0 }),
   reduce(state, entry) {
-    if (entry.type === 'input' && entry.input.from === 'agent') return latest.initial();
+    if (entry.type === 'input' && entry.input.from !== 'reins') return latest.initial();
     if (entry.type === 'end') return { ...state, end: entry };
     if (entry.type !== 'reply') return state;
     const { content, stop } = entry.reply;
@@ -23,8 +23,13 @@ export const latest: Fold<Latest> = {
   },
 };
 
+export interface Report {
+  text: string;
+  failed: boolean;
+}
+
 /** What a parent hears of a child that is no longer working. */
-export function reportOf(child: Agent): { text: string; failed: boolean } {
+export function reportOf(child: Agent): Report {
   const { text, end } = child.fold(latest);
   const said = text.trim();
   const id = `[Agent id: ${child.id}]`;

@@ -1,0 +1,156 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { Stored, TaskReader, TaskStore, TaskWriter } from '../../core/tasks';
+import { Locked, lock, ownProcess } from '../store/lock';
+import { namesIn } from '../store/project';
+import { type TaskFile, readTask, withoutDeadClaim, writeTask } from './task-file';
+
+const LOCK_PATIENCE_MS = 20_000;
+/** No event tells of another process's death, so this is how often a watcher looks while one holds a claim. */
+const DEATH_CHECK_MS = 2000;
+
+const idIn = (name: string) => Number(/^([1-9]\d*)\.json$/.exec(name)?.[1] ?? 0);
+
+/** One file for each task, so that damage and a killed writer can touch no other. */
+export function openTasks(folder: string): TaskStore {
+  const files = new Map<number, TaskFile & { stamp?: string }>();
+  let tasks = new Map<number, Stored>();
+  let highest = 0;
+  let swept = false;
+  let queue: Promise<unknown> = Promise.resolve();
+  let announcing = false;
+  const listeners = new Set<() => void>();
+  let stopWatching: (() => void) | undefined;
+  const pathOf = (id: number) => join(folder, `${id}.json`);
+
+  function announce(): void {
+    if (announcing) return;
+    announcing = true;
+    queueMicrotask(() => {
+      announcing = false;
+      for (const listener of listeners) listener();
+    });
+  }
+
+  function keep(id: number, read: TaskFile | undefined, stamp?: string): Stored | undefined {
+    const file = read && withoutDeadClaim(read);
+    // Any reading may be the first to see a change, such as the board's, so this is where it is noticed.
+    const before = files.get(id)?.task;
+    if (listeners.size && before !== file?.task && !isDeepStrictEqual(before, file?.task)) announce();
+    if (file) {
+      files.set(id, { ...file, stamp });
+      tasks.set(id, file.task);
+      highest = Math.max(highest, id);
+    } else {
+      files.delete(id);
+      tasks.delete(id);
+    }
+    return file?.task;
+  }
+
+  const reader: TaskReader = {
+    get: (id) => keep(id, readTask(pathOf(id), id)),
+    known: () => (swept ? tasks : reader.all()),
+    all() {
+      const ids = namesIn(folder).map(idIn).filter(Boolean);
+      tasks = new Map();
+      swept = true;
+      for (const id of ids.toSorted((a, b) => a - b)) {
+        const stats = fs.statSync(pathOf(id), { throwIfNoEntry: false });
+        const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+        const known = files.get(id);
+        keep(id, known?.stamp === stamp ? known : readTask(pathOf(id), id), stamp);
+      }
+      for (const id of files.keys()) if (!tasks.has(id)) keep(id, undefined);
+      return tasks;
+    },
+  };
+
+  /** An empty file named for the highest deleted id keeps that id from being given out again. */
+  const deleted = join(folder, 'deleted');
+  const highestDeleted = () => Math.max(0, ...namesIn(deleted).map((name) => Number(name) || 0));
+
+  const writer: TaskWriter = {
+    ...reader,
+    nextId() {
+      reader.known();
+      let id = Math.max(highest, highestDeleted()) + 1;
+      while (reader.get(id)) id++;
+      return id;
+    },
+    put(task) {
+      writeTask(pathOf(task.id), task, files.get(task.id));
+      reader.get(task.id);
+    },
+    remove(id) {
+      const mark = highestDeleted();
+      if (id > mark) {
+        fs.mkdirSync(deleted, { recursive: true });
+        fs.writeFileSync(join(deleted, String(id)), '');
+        fs.rmSync(join(deleted, String(mark)), { force: true });
+      }
+      fs.rmSync(pathOf(id), { force: true });
+      keep(id, undefined);
+    },
+  };
+
+  async function locked<T>(work: (tasks: TaskWriter) => T): Promise<T> {
+    for (let tries = 1, deadline = Date.now() + LOCK_PATIENCE_MS; ; tries++) {
+      let release: () => void;
+      try {
+        release = lock(join(folder, 'lock'));
+      } catch (error) {
+        if (!(error instanceof Locked)) throw error;
+        if (Date.now() > deadline)
+          throw new Error(`The tasks are locked by another Reins (process ${error.pid}).`, { cause: error });
+        // Contenders that see each other both step back, so each waits for a time of its own.
+        await sleep(Math.random() * Math.min(2 * tries, 25));
+        continue;
+      }
+      try {
+        return work(writer);
+      } finally {
+        release();
+      }
+    }
+  }
+
+  function startWatching(): () => void {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const watcher = fs.watch(folder, { persistent: false }, (_, name) => {
+      if (!name) reader.all();
+      else if (idIn(name)) reader.get(idIn(name));
+    });
+    watcher.on('error', announce);
+    reader.all();
+    const timer = setInterval(() => {
+      for (const [id, { holder }] of files) if (holder && holder.process !== ownProcess()) reader.get(id);
+    }, DEATH_CHECK_MS).unref();
+    return () => {
+      watcher.close();
+      clearInterval(timer);
+    };
+  }
+
+  return {
+    ...reader,
+    exists: () => tasks.size > 0 || (fs.existsSync(folder) && namesIn(folder).some(idIn)),
+    change(work) {
+      const done = queue.then(() => locked(work));
+      queue = done.catch(() => undefined);
+      return done;
+    },
+    watch(listener) {
+      stopWatching ??= startWatching();
+      listeners.add(listener);
+      return () => {
+        listeners.delete(listener);
+        if (listeners.size) return;
+        stopWatching?.();
+        stopWatching = undefined;
+      };
+    },
+  };
+}
