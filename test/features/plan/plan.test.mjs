@@ -136,3 +136,17 @@ test('a run that nobody attends does not wait at the pauses that an earlier one 
   await reins.reload();
   expect(await reins.run([todos('completed', 'pending'), { say: 'Done.' }])).toMatchObject({ outcome: 'done' });
 });
+
+test('the planning model has a fallback, and gives way to one that the person picks', async () => {
+  const reins = await harness({ mode: 'plan' });
+  reins.put(`${reins.host.home}/settings.json`, '{ "planModel": "claude-opus-5-5" }');
+  reins.conversation.log.listen({ live: ({ until }) => until && reins.session.endurance.retryNow() });
+  await reins.run([{ http: 529 }, { http: 529 }, { http: 529 }, { say: 'Planned.' }]);
+  reins.conversation.choose({ model: 'claude-haiku-5-5' });
+  await reins.run([{ say: 'Planned again.' }]);
+  expect(reins.api.requests.slice(2).map(({ model }) => model)).toEqual([
+    'claude-opus-5-5',
+    'claude-sonnet-5-6',
+    'claude-haiku-5-5',
+  ]);
+});

@@ -3,7 +3,7 @@ import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { reviewResult, reviewStep } from './pauses';
 import planning from './planning.md';
-import { briefed, planState } from './state';
+import { briefed, pickedInMode, planState } from './state';
 import { exitPlanMode } from './tool';
 
 interface Collaborators {
@@ -23,6 +23,8 @@ const isPlanning = (agent: Agent) => !agent.parent && agent.choices.mode === 'pl
 /** Planning, the approval of a plan, and the pauses while it is carried out. The gate enforces plan mode itself. */
 export function planFeature({ modes, model, startAfresh }: Collaborators): Feature {
   const tools = [exitPlanMode(modes)];
+  /** The setting, read once a step. */
+  let planner: { name: string | undefined } | undefined;
   return {
     deferred: (agent) => (isPlanning(agent) ? tools : []),
     commands: () => [
@@ -38,6 +40,7 @@ export function planFeature({ modes, model, startAfresh }: Collaborators): Featu
     ],
     async beforeStep(agent, signal) {
       if (agent.parent) return;
+      planner = undefined;
       if (agent.fold(planState).fresh) await startAfresh(agent, FRESH, signal);
       // For a pause that a reload or a Stop cut short.
       await reviewStep(agent, signal);
@@ -46,9 +49,9 @@ export function planFeature({ modes, model, startAfresh }: Collaborators): Featu
       if (plans) agent.tell(planning.trim(), { facts: briefed.with(true) });
       else agent.record({ type: 'facts' }, briefed.with(false));
     },
-    aroundModel(next, agent) {
-      const chosen = isPlanning(agent) && model();
-      return next(chosen ? { model: chosen } : undefined);
+    model({ parent, conversation }) {
+      if (parent || conversation.choices.mode !== 'plan' || conversation.log.all.fold(pickedInMode)) return undefined;
+      return (planner ??= { name: model() }).name;
     },
     // Ahead of the next step, which then learns what the person changed during the pause.
     afterStep: (_, agent, signal) => (agent.parent ? undefined : reviewStep(agent, signal)),

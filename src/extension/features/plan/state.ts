@@ -42,3 +42,10 @@ export const planState: Fold<PlanState> = {
     return state;
   },
 };
+
+/** The person has picked a model since they last chose the mode. */
+export const pickedInMode: Fold<boolean> = {
+  initial: () => false,
+  reduce: (picked, entry) =>
+    entry.type === 'choices' ? !entry.choices.mode && (picked || Boolean(entry.choices.model)) : picked,
+};
