@@ -24,6 +24,11 @@ export class Timeline {
       slot.state = fold.reduce(slot.state as State, entry);
     return slot.state as State;
   }
+
+  /** Frees what the folds hold. Each is computed again when it is next wanted. */
+  forget(): void {
+    this.#folded.clear();
+  }
 }
 
 export interface LogListener {

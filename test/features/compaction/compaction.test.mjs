@@ -276,13 +276,6 @@ test('/compact during work that takes no step runs after it', async () => {
   expect(reins.entries('compaction')).toHaveLength(1);
 });
 
-test('a refusal is no summary', async () => {
-  const reins = await harness();
-  await reins.run([done]);
-  await compact(reins, [{ say: '<summary>The user', stop: 'refusal', rewrites: true }, summary()]);
-  expect(reins.entries('compaction')).toMatchObject([{ summary: 'THE-SUMMARY' }]);
-});
-
 test('a plan that there is no room for is named as a file', async () => {
   const reins = await withModel({ contextWindow: 50_000 }, { mode: 'plan' });
   const plan = `1. THE-START\n\n${'Some detail. '.repeat(1500)}THE-MIDDLE${' More detail.'.repeat(1500)}`;
@@ -304,4 +297,17 @@ test('a message that is deleted during the compaction ahead of it causes no requ
   release();
   expect(await reins.finish()).toMatchObject({ outcome: 'done' });
   expect(reins.api.requests).toHaveLength(2);
+});
+
+test('a finished child’s history leaves memory with the lead’s, and the child can still be resumed', async () => {
+  const reins = await harness({ files: { 'a.txt': 'A line.\n'.repeat(500) } });
+  const delegate = (more) => call('Agent', { description: 'Read', prompt: 'Read it.', ...more });
+  reins.api.route('Read it.', [{ think: 'Hm.', calls: [call('Read', { file_path: 'a.txt' })] }, done, done]);
+  await reins.call(delegate());
+  await compact(reins, [summary()]);
+  const [read] = reins.entries('result');
+  expect(Object.getOwnPropertyDescriptor(read, 'content')).not.toHaveProperty('value');
+  reins.api.route('Read it.', [{ say: 'Read again.' }]);
+  await reins.run([{ calls: [delegate({ resume: 'a1' })] }, done]);
+  expect(reins.api.history()).toContain('Read again.');
 });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Entry } from '../../../protocol/entries';
+import { LEAD } from '../../core/conversation';
 import type { ConversationStore } from '../../core/ports';
 import { lock } from './lock';
 import { LogWriter, emptyLog, readLog } from './log-file';
@@ -35,7 +36,7 @@ export function openStore(project: string, existing?: string): ConversationStore
     }
   }
 
-  let compaction = content.entries.findLast(({ type }) => type === 'compaction');
+  let compaction = content.entries.findLast(({ type, agent }) => type === 'compaction' && agent === LEAD);
 
   function flush(): void {
     if (!spokenIn || !unwritten.length) return;

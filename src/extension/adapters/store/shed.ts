@@ -1,4 +1,5 @@
 import type { Entry } from '../../../protocol/entries';
+import { LEAD } from '../../core/conversation';
 import { type LogContent, type Place, logFile, parseLine, readBytes } from './log-file';
 
 /** The object in an entry that holds its bulk, and the fields that do. */
@@ -11,11 +12,14 @@ function bulkOf(entry: Entry): [holder: object, ...fields: string[]] {
   return entry.type === 'compaction' ? [entry, 'content', 'summary'] : [entry];
 }
 
-/** Keeps memory flat: the bulk of what came before a compaction is read from the disk whenever it is wanted. */
+/**
+ * Keeps memory flat: the bulk of what came before a compaction is read from the disk whenever it is wanted. The lead's
+ * compaction covers its children, most of which never have one.
+ */
 export function shedBefore(compaction: Entry, { bulky }: LogContent, folder: string): void {
   for (const [entry, place] of bulky) {
     if (entry.id >= compaction.id) break;
-    if (entry.agent !== compaction.agent) continue;
+    if (compaction.agent !== LEAD && entry.agent !== compaction.agent) continue;
     const [holder, ...fields] = bulkOf(entry);
     for (const field of fields.filter((each) => each in holder)) {
       Object.defineProperty(holder, field, { enumerable: true, get: reader(folder, place, field) });

@@ -66,6 +66,9 @@ export async function compact(
     ];
     signal.throwIfAborted();
     agent.record({ type: 'compaction', summary: agent.mask(summary), content: agent.screen(content) });
+    // A finished child's history is needed only if it is resumed, and a fork's holds all that was just replaced.
+    const { agents, log } = agent.conversation;
+    for (const each of agents.values()) if (each.parent && !each.running) log.branch(each.id).forget();
   } finally {
     agent.show({ type: 'waiting' });
   }

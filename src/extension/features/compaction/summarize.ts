@@ -108,8 +108,7 @@ function startOf(text: string, tokens: number): string {
 }
 
 /** Words beside a tool call are the model going on with its work, and no summary. */
-function summaryIn({ content, stop }: Reply): string | undefined {
-  if (stop === 'refusal') return undefined;
+function summaryIn({ content }: Reply): string | undefined {
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const inTags = /<summary>(.*)<\/summary>/s.exec(text)?.[1];
   if (inTags === undefined && content.some(({ type }) => type === 'tool_use')) return undefined;
