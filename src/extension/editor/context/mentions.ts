@@ -34,6 +34,8 @@ export class Mentions implements vscode.Disposable {
   /** By root. A stale index answers at once, while the next one is built. */
   readonly #indexes = new Map<string, { index: Promise<PathIndex>; stale: boolean }>();
   #watcher: vscode.FileSystemWatcher | undefined;
+  /** One at a time, or each keystroke would list the workspace again while a build writes files. */
+  #rebuilding: Promise<boolean> | undefined;
   #latest = '';
 
   /** `answer` is called again as slower sources come in. */
@@ -51,7 +53,8 @@ export class Mentions implements vscode.Disposable {
     const quick = async () => [...named.slice(0, MAX_SYMBOLS), ...(await this.#files(name, lines, session))];
     const symbols = name.length > 1 && !name.includes('/') && first === undefined ? symbolsNamed(name, session) : [];
     answer(await quick());
-    const [found, rebuilt] = await Promise.all([symbols, this.#rebuild(session)]);
+    this.#rebuilding ??= this.#rebuild(session).finally(() => (this.#rebuilding = undefined));
+    const [found, rebuilt] = await Promise.all([symbols, this.#rebuilding]);
     if (this.#latest === query && (found.length || rebuilt)) answer([...(await quick()), ...found]);
   }
 
@@ -82,6 +85,7 @@ export class Mentions implements vscode.Disposable {
   }
 
   async #rebuild({ host }: OpenSession): Promise<boolean> {
+    for (const root of this.#indexes.keys()) if (!host.roots.includes(root)) this.#indexes.delete(root);
     const stale = [...this.#indexes].filter(([, known]) => known.stale);
     for (const [, known] of stale) known.stale = false;
     for (const [root, known] of stale) known.index = Promise.resolve(await indexOf(root, host.ripgrep));

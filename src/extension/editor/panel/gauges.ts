@@ -24,7 +24,8 @@ export class Gauges {
   readMeter(session: OpenSession): void {
     if (this.#metering.has(session)) return;
     this.#metering.add(session);
-    const { model, choices } = session.conversation;
+    const { model, lead } = session.conversation;
+    const { choices } = lead;
     Promise.all([session.endurance.meter(), model.traits(choices.model)])
       .then(([meter, { id }]) => this.#set(session, { meter, model: { name: choices.model, id } }))
       // Without a connection there is no window to measure against.
