@@ -176,6 +176,16 @@ describe('commands', () => {
     expect([denied, headless].map((each) => fs.existsSync(each.path('made')))).toEqual([false, false]);
   });
 
+  test('Stop frees the composer from a command that hangs, and runs none that waited behind it', async () => {
+    const reins = await harness({ host: { checkConnection: () => new Promise(() => undefined) } });
+    const sent = ['/doctor', '!touch made'].map((text) => reins.session.composer.submit({ text }));
+    await new Promise(setImmediate);
+    reins.conversation.stop();
+    expect(await Promise.allSettled(sent)).toMatchObject([{ status: 'rejected' }, { status: 'rejected' }]);
+    expect((await send(reins, { text: 'Hello.' })).at(-1).text).toBe('Hello.');
+    expect(reins.entries('call')).toEqual([]);
+  });
+
   test('/doctor names what is wrong', async () => {
     const host = { checkConnection: () => Promise.reject(new Error('The key was refused.')) };
     const reins = await harness({ host, files: { '.claude/settings.json': '{ "permissions": [' } });

@@ -3,6 +3,7 @@ import type { Facts, Input } from '../../../protocol/entries';
 import type { Mention } from '../../../protocol/panel';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
+import { unlessStopped } from '../../core/errors';
 import { ownCall } from '../../core/gate/own-call';
 import type { PageSource, SlashCommand } from '../../core/slash';
 import { type Suppliers, attach } from './attach';
@@ -85,7 +86,7 @@ export class Composer {
 
   #inOrder<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const signal = this.#agent.conversation.stopping;
-    const done = this.#queue.then(() => work(signal));
+    const done = this.#queue.then(() => unlessStopped(work(signal), signal));
     this.#queue = done.catch(() => undefined);
     return done;
   }
@@ -98,6 +99,7 @@ export class Composer {
 
   /** Runs the command that a draft names, if any. */
   async #read(draft: Draft, signal: AbortSignal, earlier?: Input): Promise<Reading> {
+    signal.throwIfAborted();
     const agent = this.#agent;
     const text = draft.literal ? '' : draft.text.trim();
     // Unattended text may come from anywhere, and writing a command is approving it.
