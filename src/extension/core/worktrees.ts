@@ -40,8 +40,11 @@ export interface Worktrees {
   markReady(name: string): Promise<void>;
   /** What is left to bring back, committed or not. */
   work(name: string): Promise<Work[]>;
-  /** Merges into it what has changed in its origin. Returns the files with conflicts, which are marked in the worktree. */
-  catchUp(name: string): Promise<string[]>;
+  /**
+   * Merges into it what has changed in its origin. Returns the files with conflicts, which are marked in the worktree.
+   * Work that was brought back and then reverted in the origin stays in the worktree, unless it `followsReverts`.
+   */
+  catchUp(name: string, options?: { followsReverts: boolean }): Promise<string[]>;
   /** Removes it whatever it holds. Its branch stays if it has commits of its own. */
   remove(name: string): Promise<void>;
 }

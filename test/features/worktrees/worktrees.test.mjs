@@ -130,6 +130,19 @@ test('a line can be brought back again and again, and what is undone counts as u
   }
   reins.put('a.txt', 'first\n');
   expect(await reins.tidy()).toBe(false);
+  await reins.session.parallel.isolation.catchUp('w');
+  expect([worktree.text('a.txt'), await reins.tidy()]).toEqual(['first\n', true]);
+});
+
+test('a job runs on while worktrees come and go', async () => {
+  const reins = await repository();
+  await reins.make('earlier');
+  const [started] = await reins.call(call('Bash', { command: 'sleep 600', run_in_background: true }));
+  const worktree = await reins.make();
+  expect(await reins.tidy('earlier')).toBe(true);
+  const [, job] = await reins.call(bash('touch x'), call('Job', { id: /job (\w+)/.exec(started.text)[1] }));
+  expect([job.text, reins.notice()]).toEqual(['[running]', undefined]);
+  expect(reins.git('-C', worktree.folder, 'status', '--porcelain')).toBe('');
 });
 
 test("a checkout's own line ends are no change", async () => {

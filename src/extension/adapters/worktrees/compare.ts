@@ -118,8 +118,9 @@ function changeOf(from: Copy, to: Copy): string {
   return `${from ? 'replace' : 'add'}, ${to.bytes.length} bytes`;
 }
 
-export async function catchUp(held: Held): Promise<string[]> {
+export async function catchUp(held: Held, followsReverts = false): Promise<string[]> {
   const { record, blobs } = held;
+  if (followsReverts) Object.assign(record, { shared: [...record.shared, ...record.landed], landed: [] });
   const [shared, landed] = [new Map(record.shared), new Map(record.landed)];
   const conflicts: string[] = [];
   try {

@@ -73,7 +73,9 @@ export async function destroy({ folder, origin, branch, commit }: WorktreeRecord
   await run(['worktree', 'remove', '--force', '--force', folder]).catch((error: unknown) => {
     if (existsSync(folder)) throw error;
   });
-  // `-d` fails, and leaves the branch, if it has commits that would be lost.
-  const tip = (await run(['rev-parse', '--revs-only', `refs/heads/${branch}`])).trim();
-  if (tip) await run(['branch', tip === commit ? '-D' : '-d', branch]).catch(() => undefined);
+  const ref = `refs/heads/${branch}`;
+  const tip = (await run(['rev-parse', '--revs-only', ref])).trim();
+  const hasOwnCommits = tip && tip !== commit && (await run(['rev-list', '--count', `HEAD..${tip}`])).trim() !== '0';
+  // `git branch -d` would replace the config, which ends whatever runs in a sandbox.
+  if (tip && !hasOwnCommits) await run(['update-ref', '-d', ref, tip]);
 }

@@ -96,7 +96,7 @@ export function openWorktrees(places: Places): Worktrees {
     },
     markReady: (name) => hold(name, ({ record }) => void (record.ready = true)),
     work: (name) => hold(name, workOf),
-    catchUp: (name) => hold(name, catchUp),
+    catchUp: (name, options) => hold(name, (held) => catchUp(held, options?.followsReverts)),
     remove: (name) => alone(async () => remove(named(name))),
   };
 }

@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
 import { dollars } from '../../../protocol/usage';
-import { untilLogged } from '../../core/gate/logged';
 import { noteFrom } from '../../core/gate/results';
 import { clip } from '../../core/text/clip';
 import { type Outcome, type RunContext, type Tool, defineTool } from '../../core/tool';
@@ -23,6 +22,7 @@ export function scheduleTool(schedulerOf: () => Scheduler): Tool {
     input,
     plan: (wish) => ({
       effects: [],
+      waits: true,
       async run(context) {
         const scheduler = schedulerOf();
         const { lead, clock } = scheduler;
@@ -33,7 +33,6 @@ export function scheduleTool(schedulerOf: () => Scheduler): Tool {
           return { content: lines.join('\n') || 'This conversation has no schedules.' };
         }
         if (lead.choices.mode === 'plan') throw new Error('Plan mode changes nothing.');
-        await untilLogged(context.call, lead, context.signal);
         if (!wish.delete) return create(wish, scheduler, context);
         if (!scheduler.own.some(({ id }) => id === wish.delete))
           throw new Error(`This conversation has no schedule ${JSON.stringify(wish.delete)}.`);

@@ -39,7 +39,7 @@ export function worktreesFeature({ worktrees, setup, ...surroundings }: Collabor
       merging = merged.catch(() => undefined);
       return merged;
     },
-    catchUp: (name) => worktrees.catchUp(name),
+    catchUp: (name) => worktrees.catchUp(name, { followsReverts: true }),
     async tidy(name, agent) {
       if ((await lossOf(worktrees, name)) || occupantOf(worktrees, name, agent)) return false;
       await worktrees.remove(name);

@@ -33,12 +33,12 @@ export async function confirmRemoval(
   loss: string,
   agent: Agent,
   signal: AbortSignal,
-  calls: string[] = [],
+  call = `own_remove_${name}`,
 ): Promise<boolean> {
   const { attended, approvals } = agent.conversation;
   if (!attended) return false;
   const request = { kind: 'access' as const, title: `Remove the worktree ${name}`, subject: agent.mask(loss) };
   const warnings = ['These changes have not been brought back. This cannot be undone.'];
   const decision = { verdict: 'ask' as const, by: 'default' as const, reason: '', warnings };
-  return (await approvals.ask(agent, { calls, request, decision }, signal)).kind === 'accept';
+  return (await approvals.ask(agent, { calls: [call], request, decision }, signal)).kind === 'accept';
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { untilLogged } from '../../core/gate/logged';
 import { type Tool, defineTool } from '../../core/tool';
 import type { Isolation, Worktrees } from '../../core/worktrees';
 import { checkIdle, confirmRemoval, lossOf } from './removal';
@@ -20,21 +19,22 @@ export function worktreeTool(worktrees: Worktrees, isolation: Isolation): Tool {
         return {
           // Its writes are calls of their own, each of which passes the gate.
           effects: [],
-          async run({ call, signal }) {
-            await untilLogged(call, agent, signal);
+          waits: true,
+          async run({ signal }) {
             const { complete, text } = await isolation.bringBack(name, agent, signal);
             return { content: text, failed: !complete, view: { summary: complete ? 'merged' : 'not all merged' } };
           },
         };
       }
+      if (agent.parent) throw new Error('Only the main agent removes worktrees.');
       if (agent.choices.mode === 'plan') throw new Error('Plan mode changes nothing.');
       checkIdle(worktrees, name, agent);
       return {
         effects: [],
+        waits: true,
         async run({ call, signal }) {
-          await untilLogged(call, agent, signal);
           const loss = await lossOf(worktrees, name);
-          if (loss && !(await confirmRemoval(name, loss, agent, signal, [call])))
+          if (loss && !(await confirmRemoval(name, loss, agent, signal, call)))
             return {
               content: `The worktree ${name} was kept: it holds unmerged work, and the user did not agree.`,
               failed: true,
