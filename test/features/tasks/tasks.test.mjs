@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { compose } from '../../../src/extension/compose.ts';
 import { harness } from '../../support/harness.mjs';
-import { complete, task, use } from '../teams/support.mjs';
+import { complete, task, via } from '../teams/support.mjs';
 
 const texts = (results) => results.map(({ text }) => text);
-const claim = (taskId) => use('TaskUpdate', { taskId, status: 'in_progress' });
+const claim = (taskId) => via('TaskUpdate', { taskId, status: 'in_progress' });
 const command = (session, args) => session.composer.submit({ text: `/tasks ${args}` });
 async function board(session) {
   const { sections } = await (await command(session, ''))();
@@ -24,7 +24,7 @@ test('one reply makes a graph, and completing a task unblocks the next', async (
     'Created #3 Ship [blocked; waits for #1, #2]',
   ]);
   expect(reins.api.requests[0].system.map(({ text }) => text).join()).not.toMatch(/TaskUpdate|SendMessage/);
-  expect(texts(await reins.call(claim(2), claim(1), complete(1), use('TaskList')))).toEqual([
+  expect(texts(await reins.call(claim(2), claim(1), complete(1), via('TaskList')))).toEqual([
     'Task #2 waits for #1.',
     '#1 Parse [in progress; lead]',
     '#1 Parse [completed; lead]\nNow ready: #2.',
@@ -37,8 +37,8 @@ test('a cycle, an unknown task and a bad owner are refused, and change nothing',
   await reins.call(task('A'), task('B', { blockedBy: [1] }), task('C', { blockedBy: [2] }));
   const before = await board(reins.session);
   const results = await reins.call(
-    use('TaskUpdate', { taskId: 1, subject: 'New', addBlockedBy: [3] }),
-    use('TaskUpdate', { taskId: 2, addBlockedBy: [2] }),
+    via('TaskUpdate', { taskId: 1, subject: 'New', addBlockedBy: [3] }),
+    via('TaskUpdate', { taskId: 2, addBlockedBy: [2] }),
     task('D', { blockedBy: [9] }),
     task('D', { owner: '../ada' }),
     task(' '),

@@ -1,14 +1,13 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { projectFolder } from '../../../src/extension/adapters/store/project.ts';
 import { call } from '../../support/api-server.mjs';
 import { cli } from '../../support/cli.mjs';
 import { harness } from '../../support/harness.mjs';
-import { briefOf, complete, newsOf, task, teammate, use, worker } from './support.mjs';
+import { briefOf, commit, complete, newsOf, task, teammate, via, worker } from './support.mjs';
 
 const write = (name, content = 'new\n') => call('Write', { file_path: name, content });
-const send = (to, message) => use('SendMessage', { to, message });
+const send = (to, message) => via('SendMessage', { to, message });
 const always = (step) => Array(60).fill(step);
 const OK = { say: 'Noted.' };
 
@@ -27,16 +26,6 @@ const summary = async (reins) => (await (await command(reins, '/tasks'))()).intr
 const states = async (reins) =>
   (await (await command(reins, '/team'))()).sections[0].items.map(({ detail }) => detail.split(' · ')[0]);
 const lead = (reins, ...calls) => reins.run([{ calls }]);
-function commit({ root, env }) {
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd: root, env });
-  for (const args of [
-    ['init', '-q'],
-    ['add', '.'],
-    ['commit', '-qm', 'Start'],
-  ])
-    git(...args);
-}
 
 describe('tasks', () => {
   test('teammates work through a graph in order, and the lead is woken at the end', async () => {
@@ -84,7 +73,7 @@ describe('tasks', () => {
 
   test('a task that is given back is not taken again, and one that is reassigned cannot be completed', async () => {
     const reins = await team();
-    const giveBack = (id) => [use('TaskUpdate', { taskId: id, status: 'pending' })];
+    const giveBack = (id) => [via('TaskUpdate', { taskId: id, status: 'pending' })];
     const lose = (id) => command(reins, `/tasks assign ${id} bob`).then(() => [complete(id)]);
     script(reins, 'ada', always(worker((id) => (id === 1 ? giveBack(id) : lose(id)))));
     await lead(reins, task('Hard'), task('Lost'), teammate('ada'));
@@ -140,14 +129,13 @@ describe('mail', () => {
     ]);
   });
 
-  test('an endless exchange is cut off', async () => {
+  test('stops at 200 messages without progress, until the person speaks', async () => {
     const reins = await team();
-    const echo = (to) =>
-      Array(900).fill((body) => (newsOf(body).includes('<message') ? { calls: [send(to, 'Thanks')] } : OK));
-    script(reins, 'ada', echo('bob'));
-    script(reins, 'bob', echo('ada'));
-    await lead(reins, teammate('ada'), teammate('bob'), send('ada', 'Thank bob.'));
-    expect([...resultsOf(reins, 'a1'), ...resultsOf(reins, 'a2')].join()).toContain('200 messages with no new task');
+    script(reins, 'ada', [{ calls: Array.from({ length: 201 }, (_, at) => send('lead', `Thanks ${at}`)) }, OK]);
+    await lead(reins, teammate('ada'));
+    expect(resultsOf(reins, 'a1').slice(-2)).toEqual(['Sent to lead.', expect.stringContaining('200 messages')]);
+    await lead(reins, send('ada', 'Enough.'));
+    expect(resultsOf(reins, 'lead').at(-1)).toBe('Sent to ada.');
   });
 
   test("the person talks to a teammate, and only the person's answer lets its edit through", async () => {
@@ -156,7 +144,7 @@ describe('mail', () => {
     await lead(reins, teammate('ada'));
     await command(reins, '/team say ada Write a.txt');
     const [{ id }] = await reins.proposals();
-    reins.start([{ calls: [use('Respond', { request_id: String(id), approve: true })] }]);
+    reins.start([{ calls: [via('Respond', { request_id: String(id), approve: true })] }]);
     await reins.conversation.lead.idle();
     expect(resultsOf(reins, 'lead').at(-1)).toContain('No request');
     expect(reins.text('a.txt')).toBeNull();
@@ -183,11 +171,11 @@ describe('mail', () => {
 });
 
 describe('protocols', () => {
-  const respond = (request_id, approve, message) => use('Respond', { request_id, approve, message });
+  const respond = (request_id, approve, message) => via('Respond', { request_id, approve, message });
 
   test('nothing changes until the lead approves a plan, which the teammate cannot do itself', async () => {
     const reins = await team();
-    const submit = use('SubmitPlan', { plan: 'Write a.txt.' });
+    const submit = via('SubmitPlan', { plan: 'Write a.txt.' });
     script(reins, 'ada', [
       { calls: [write('early.txt'), task('For others'), submit, respond('r1', true)] },
       OK,
@@ -210,7 +198,7 @@ describe('protocols', () => {
     script(reins, 'bob', [OK, { calls: [respond('r2', false, 'Busy.')] }, ...always(OK)]);
     script(reins, 'cy', [OK, { say: 'Working', hold: new Promise(() => {}) }]);
     await lead(reins, teammate('ada'), teammate('bob'), teammate('cy'));
-    const ask = (to, seconds) => use('RequestShutdown', { to, seconds });
+    const ask = (to, seconds) => via('RequestShutdown', { to, seconds });
     await reins.run([{ calls: [task('Slow', { owner: 'cy' })] }, { calls: [ask('ada'), ask('bob'), ask('cy', 1)] }]);
     expect(await states(reins)).toEqual(['retired', 'idle, holds #1', 'retired']);
     expect(heardBy(reins, 'lead')).toContain(
@@ -248,7 +236,7 @@ describe('protocols', () => {
 describe('worktrees', () => {
   test("a task's work comes back before it completes, and reaches the next task's worktree", async () => {
     const reins = await team({ files: { 'a.txt': 'a\n' } });
-    commit(reins);
+    commit(reins.root);
     script(reins, 'ada', always(worker((id) => [write('first.txt', 'from ada\n'), complete(id)])));
     script(
       reins,
@@ -277,7 +265,7 @@ describe('worktrees', () => {
       files: { 'a.txt': 'a\n' },
       api: { fallback: worker((id) => [write('b.txt'), complete(id)]) },
     });
-    commit(reins);
+    commit(reins.root);
     for (const text of ['/tasks add Other', '/tasks add Mine', '/team task 2']) await command(reins, text);
     await reins.finish();
     expect([reins.text('b.txt'), await summary(reins), await states(reins)]).toEqual([
@@ -290,7 +278,7 @@ describe('worktrees', () => {
   test("a subagent's work stays in its worktree, and one without work leaves none", async () => {
     const file = '---\ndescription: Works apart\nisolation: worktree\n---\nWork.';
     const reins = await team({ files: { '.reins/agents/apart.md': file } });
-    commit(reins);
+    commit(reins.root);
     reins.api.route('Write.', [{ calls: [write('b.txt')] }, OK]);
     reins.api.route('Look.', [OK]);
     const [wrote, looked] = await reins.call(
@@ -299,7 +287,7 @@ describe('worktrees', () => {
     );
     expect(looked.text).toContain('no work in its worktree');
     expect(reins.text('b.txt')).toBeNull();
-    await reins.call(use('Worktree', { action: 'merge', name: /the worktree (apart-\w+)/.exec(wrote.text)[1] }));
+    await reins.call(via('Worktree', { action: 'merge', name: /the worktree (apart-\w+)/.exec(wrote.text)[1] }));
     expect(reins.text('b.txt')).toBe('new\n');
   });
 });

@@ -2,6 +2,7 @@ import { MODES } from '../../../protocol/approvals';
 import type { Effort } from '../../../protocol/entries';
 import type { PageItem } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
+import { agentKey } from '../../core/agent-names';
 import { type Documents, type Found, flagOf, listOf, textOf } from '../../core/documents';
 import type { Role } from '../../core/role';
 import coordinator from './roles/coordinator.md';
@@ -32,15 +33,9 @@ const BUILT_IN: Role[] = [
   FORK,
 ];
 
-/** Names that skills and prompts written for Claude Code use. */
-const ALIASES: Record<string, string> = { explore: 'explorer', plan: 'planner' };
+const IGNORED = ['mcpServers', 'initialPrompt'];
 const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 
-const keyOf = (name: string) =>
-  name
-    .trim()
-    .toLowerCase()
-    .replaceAll(/[\s_]+/g, '-');
 const oneOf = <T extends string>(value: string | undefined, all: readonly T[]) => all.find((each) => each === value);
 
 export interface Roles {
@@ -57,20 +52,22 @@ export async function loadRoles(documents: Documents, agent: Agent): Promise<Rol
   const read = found.map((file) => ({ file, role: roleIn(file, agent) }));
   for (const scope of ['user', 'project']) {
     for (const { file, role } of read.toReversed()) {
-      if (file.scope === scope && typeof role !== 'string') byName.set(keyOf(role.name), role);
+      if (file.scope === scope && typeof role !== 'string') byName.set(agentKey(role.name), role);
     }
   }
-  const files = read.map(({ file: { path, name }, role }): PageItem => {
+  const files = read.map(({ file: { path, name, fields }, role }): PageItem => {
     if (typeof role === 'string') return { label: name, file: { path }, state: 'warning', detail: role };
-    const winner = byName.get(keyOf(role.name));
+    const winner = byName.get(agentKey(role.name));
+    const ignored = IGNORED.filter((field) => field in fields);
+    const detail = ignored.length ? `Ignored: ${ignored.join(', ')}. ${role.description}` : role.description;
     return winner === role
-      ? { label: role.name, file: { path }, state: 'ok', detail: role.description }
+      ? { label: role.name, file: { path }, state: ignored.length ? 'warning' : 'ok', detail }
       : { label: role.name, file: { path }, state: 'off', detail: `Replaced by ${winner?.path}.` };
   });
   return {
     all: [...byName.values()],
     files,
-    find: (name) => byName.get(keyOf(name)) ?? byName.get(ALIASES[keyOf(name)] ?? ''),
+    find: (name) => byName.get(agentKey(name)),
   };
 }
 
@@ -93,7 +90,7 @@ function roleIn(file: Found, agent: Agent): Role | string {
   const description = textOf(file, 'description');
   if (!description) return 'It has no description, so the model could not know when to use it.';
   const name = textOf(file, 'name') ?? file.name.replace(/.*\//, '');
-  if (keyOf(name) === FORK.name) return `The name "${FORK.name}" is taken.`;
+  if (agentKey(name) === FORK.name) return `The name "${FORK.name}" is taken.`;
   const tools = listOf(file, 'tools');
   const model = textOf(file, 'model');
   return {

@@ -10,10 +10,10 @@ import { describe, lineOf, list } from './words';
 
 export interface TaskServices {
   store: TaskStore;
-  claimOf(agent: Agent): Claim;
+  claimOf: (agent: Agent) => Claim;
   objection: Objection;
   /** Makes an agent's work available to the tasks that follow, or throws. It may wait for the person's review. */
-  handIn(agent: Agent, signal: AbortSignal): Promise<string | undefined>;
+  handIn: (agent: Agent, signal: AbortSignal) => Promise<string | undefined>;
 }
 
 export function taskTools({ store, claimOf, objection, handIn }: TaskServices): { first: Tool[]; all: Tool[] } {
