@@ -178,10 +178,10 @@ describe('commands', () => {
 
   test('Stop frees the composer from a command that hangs, and runs none that waited behind it', async () => {
     const reins = await harness({ host: { checkConnection: () => new Promise(() => undefined) } });
-    const sent = ['/doctor', '!touch made'].map((text) => reins.session.composer.submit({ text }));
+    const [, behind] = ['/doctor', '!touch made'].map((text) => reins.session.composer.submit({ text }));
     await new Promise(setImmediate);
     reins.conversation.stop();
-    expect(await Promise.allSettled(sent)).toMatchObject([{ status: 'rejected' }, { status: 'rejected' }]);
+    await expect(behind).rejects.toThrow('aborted');
     expect((await send(reins, { text: 'Hello.' })).at(-1).text).toBe('Hello.');
     expect(reins.entries('call')).toEqual([]);
   });

@@ -86,8 +86,9 @@ export class Composer {
 
   #inOrder<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const signal = this.#agent.conversation.stopping;
-    const done = this.#queue.then(() => unlessStopped(work(signal), signal));
-    this.#queue = done.catch(() => undefined);
+    const done = this.#queue.then(() => work(signal));
+    // After a Stop, a command that hangs holds nothing up.
+    this.#queue = unlessStopped(done, signal).catch(() => undefined);
     return done;
   }
 
