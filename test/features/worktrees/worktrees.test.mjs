@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openWorktrees } from '../../../src/extension/adapters/worktrees/index.ts';
 import { call } from '../../support/api-server.mjs';
+import { cli } from '../../support/cli.mjs';
 import { bash, edit, numbered, treeOf, undoing, write } from '../checkpoints/support.mjs';
 
 const never = new AbortController().signal;
@@ -254,4 +255,21 @@ test('bad input is named, and changes nothing', async () => {
   expect(reins.entries('notice').at(-1).notice.text).toContain('The worktree w is gone');
   await type('/worktree w');
   expect(fs.readdirSync(reins.conversation.lead.roots[0])).toContain('a.txt');
+});
+
+test('--worktree has a run work in one, which --continue keeps to', async () => {
+  const reins = await cli({ files: { 'a.txt': 'a' } });
+  const start = 'git init -q && git add -A && git -c user.name=T -c user.email=t@example.com commit -qm Start';
+  execFileSync('sh', ['-c', start], { cwd: reins.root, env: reins.env });
+  const run = (...args) => reins.start(['--permission-mode', 'acceptEdits', '-p', ...args]).done;
+  for (const [name, ...flags] of [
+    ['b.txt', '--worktree', 'w'],
+    ['c.txt', '--continue'],
+  ]) {
+    reins.api.play([{ calls: [write(name, 'new')] }, { say: 'Done.' }]);
+    expect([(await run('Write it', ...flags)).code, reins.text(name)]).toEqual([0, null]);
+  }
+  expect(await run('/worktree remove w')).toMatchObject({ code: 1, stderr: expect.stringContaining('b.txt\nc.txt') });
+  expect((await run('/worktree merge w')).code).toBe(0);
+  expect([reins.text('b.txt'), reins.text('c.txt')]).toEqual(['new', 'new']);
 });

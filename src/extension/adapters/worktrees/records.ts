@@ -25,7 +25,7 @@ const stored = z.object({
 export type WorktreeRecord = z.infer<typeof stored>;
 
 /** It names a folder and a branch, on every system. */
-export function checkName(name: string): void {
+function checkName(name: string): void {
   if (/^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))(?!.*\.lock$)(?=.{1,64}$)\w[\w-]*(\.[\w-]+)*$/i.test(name)) return;
   throw new Error(
     `${JSON.stringify(name)} cannot name a worktree. Use up to 64 letters, digits, dashes and underscores, and no path separator.`,
