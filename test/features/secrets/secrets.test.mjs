@@ -251,3 +251,9 @@ describe('a secret variable is masked', () => {
     expect((await reins.call(read('.mcp.json')))[0].text).toContain('Bearer [secret hidden: Authorization]');
   });
 });
+
+test("a project with more secrets than the limit does not unmask the person's own", async () => {
+  const many = Array.from({ length: 5100 }, (_, at) => `A${at}_KEY=value-${at}`).join('\n');
+  const reins = await harness({ files: { '.env': many } });
+  expect(reins.conversation.lead.mask(`${API_KEY} value-17`)).toBe('[secret hidden: API key] [secret hidden: A17_KEY]');
+});

@@ -44,7 +44,7 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
   // A command waits for the same answer, so it cannot print a value first. If this fails, so does the command.
   const ready = () =>
     (inherited ??= environment().then(
-      (variables) => known.add(secretsInVariables(variables)),
+      (variables) => known.add('person', secretsInVariables(variables)),
       () => (inherited = undefined),
     ));
 
@@ -56,7 +56,7 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
     for (const variables of sources.flatMap((source) => source())) {
       if (typeof variables !== 'object' || !variables || seen.has(variables)) continue;
       seen.add(variables);
-      known.add(secretsInVariables(variables));
+      known.add('settings', secretsInVariables(variables));
     }
   }
 
@@ -65,7 +65,7 @@ export function secretsFeature({ roots, credentials, environment, readText }: Se
       survey(roots);
       lookAtSources();
       const current = credentials();
-      if (current.join() !== keys) known.add(secretsInCredentials(current));
+      if (current.join() !== keys) known.add('person', secretsInCredentials(current));
       keys = current.join();
       return maskShapes(known.mask(text));
     },

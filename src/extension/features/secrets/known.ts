@@ -10,7 +10,10 @@ const MAX_FILES = 500;
 const MAX_VALUES = 5000;
 const SKIPPED = /^(\..*|node_modules|site-packages|venv|vendor|target|dist|build)$/;
 
+type Origin = 'person' | 'settings' | 'files';
+
 export class KnownSecrets {
+  readonly #counts: Record<Origin, number> = { person: 0, settings: 0, files: 0 };
   readonly #replacements = new Map<string, string>();
   /** Each file's size and time when it was last read. */
   readonly #stamps = new Map<string, string>();
@@ -25,9 +28,10 @@ export class KnownSecrets {
     return (this.#masker ??= valueMasker(this.#replacements))(text);
   }
 
-  add(replacements: Replacement[]): void {
+  /** Each origin has a limit of its own, so that a project's files cannot crowd out the person's keys. */
+  add(origin: Origin, replacements: Replacement[]): void {
     for (const [value, mask] of replacements) {
-      if (this.#replacements.has(value) || this.#replacements.size >= MAX_VALUES) continue;
+      if (this.#replacements.has(value) || ++this.#counts[origin] > MAX_VALUES) continue;
       this.#replacements.set(value, mask);
       this.#masker = undefined;
     }
@@ -39,7 +43,8 @@ export class KnownSecrets {
     const stamp = stampOf(path);
     if (this.#stamps.get(path) === stamp) return;
     this.#stamps.set(path, stamp);
-    if (stamp) this.add(secretsInFile(this.#readText(path), this.#readText(join(dirname(path), '.env.example'))));
+    if (stamp)
+      this.add('files', secretsInFile(this.#readText(path), this.#readText(join(dirname(path), '.env.example'))));
   }
 
   refresh(): void {
