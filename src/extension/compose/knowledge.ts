@@ -19,6 +19,7 @@ import { instructionsFeature } from '../features/instructions';
 import { memoryFeature } from '../features/memory';
 import { renderIfNotebook } from '../features/notebooks';
 import { promptFeatures } from '../features/prompt';
+import { settingsSection } from '../features/prompt/settings-files';
 import { skillsFeature } from '../features/skills';
 import type { Host } from '../host';
 import type { Commands } from './commands';
@@ -103,7 +104,10 @@ export function composeKnowledge(
     isOn: () => setting('autoMemoryEnabled') !== false,
     turn: (on) => settings.save(['autoMemoryEnabled'], on),
   });
-  const parts = [instructions, skills, hooks, memory].map((part) => (agent: Agent) => part.inventory(agent));
+  const parts: Inventory[] = [
+    () => [settingsSection(settings.files(), trusted())],
+    ...[instructions, skills, hooks, memory].map((part) => (agent: Agent) => part.inventory(agent)),
+  ];
   const prompt = promptFeatures({
     given: host.systemPrompt ?? {},
     settings: binding,

@@ -105,3 +105,19 @@ test('/loaded lists what is used, and why the rest is not', async () => {
     expect(lines).toMatch(line);
   }
 });
+
+test('/loaded lists each settings file, and what in it does not count', async () => {
+  const reins = await withFiles(
+    {
+      '.claude/settings.local.json': '{ "a": }',
+      '.claude/settings.json': { apiKeyHelper: 'true' },
+      '~/.claude/settings.json': { enabledPlugins: {}, apiKeyHelper: 'true' },
+    },
+    { host: { trusted: () => false } },
+  );
+  expect((await reins.page('/loaded')).sections[0].items.map(({ detail }) => detail)).toEqual([
+    expect.stringContaining('line 1'),
+    expect.stringMatching(/not trusted.*apiKeyHelper/),
+    'Not read here: enabledPlugins.',
+  ]);
+});
