@@ -184,4 +184,5 @@ test('a turn that a report begins costs what was spent since the turn before', a
   await reins.finish();
   const turns = reins.entries('end').filter(({ agent }) => agent === 'lead');
   expect(turns.map(({ recap }) => recap.spending.usd)).toEqual([2, 2]);
+  expect(reins.session.endurance.costs().turn.usd).toBe(4);
 });

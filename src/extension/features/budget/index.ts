@@ -143,7 +143,10 @@ export function budgetFeature(options: BudgetOptions): Budget {
         run: (_, agent) => ({ page: () => costPage(costs(agent)) }),
       },
     ],
-    recap: (agent) => (agent.parent ? {} : { spending: costs(agent).turn }),
+    recap(agent) {
+      const { recapFrom, now } = ledgerOf(agent);
+      return agent.parent ? {} : { spending: spendingBetween(recapFrom, now) };
+    },
   };
 }
 

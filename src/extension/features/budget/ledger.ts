@@ -19,9 +19,10 @@ export const uncounted = defineFact<string>('uncounted');
 /** The totals now, and as they stood at the moments that something counts from. */
 export interface Ledger {
   now: Totals;
+  /** The message that began the work in hand, which may take several turns, as reports come in. */
   turnBegan: Totals;
-  /** What the finished turns have accounted for. */
-  turnEnded: Totals;
+  /** That message, or the last finished turn since. */
+  recapFrom: Totals;
   /** The last message from the person, or their last leave to go on. */
   turnsFrom: Totals;
   usdFrom: Totals;
@@ -60,7 +61,7 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
     initial: () => ({
       now: NOTHING,
       turnBegan: NOTHING,
-      turnEnded: NOTHING,
+      recapFrom: NOTHING,
       turnsFrom: NOTHING,
       usdFrom: NOTHING,
       opened: NOTHING,
@@ -83,14 +84,10 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
       else if (entry.type === 'compaction' || entry.type === 'rewind') ledger.cached.delete(entry.agent);
       else if (entry.type === 'end' && entry.agent === LEAD) {
         ledger.inTurn = false;
-        ledger.turnEnded = entry.outcome === 'done' ? ledger.now : ledger.turnBegan;
+        if (entry.outcome === 'done') ledger.recapFrom = ledger.now;
       } else if ((entry.type === 'queued' || entry.type === 'input') && entry.input.from === 'person') {
-        if (!ledger.inTurn) ledger.turnBegan = ledger.now;
+        if (!ledger.inTurn) ledger.turnBegan = ledger.recapFrom = ledger.now;
         ledger.turnsFrom = ledger.now;
-        ledger.inTurn = true;
-      } else if (entry.type === 'input' && entry.agent === LEAD && !ledger.inTurn) {
-        // A turn that a report or a timer began includes the work that led to it.
-        ledger.turnBegan = ledger.turnEnded;
         ledger.inTurn = true;
       }
       const passed = capPassed.of(entry);
