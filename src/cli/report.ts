@@ -1,12 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type Conversation, LEAD } from '../extension/core/conversation';
 import { clip } from '../extension/core/text/clip';
+import { describeEvidence } from '../extension/core/evidence-text';
 import { describeFinding } from '../extension/core/findings';
 import { shortPath } from '../extension/core/paths';
 import { realCall } from '../extension/core/tool';
 import { subjectOf } from '../extension/core/subject';
 import type { Entry, EntryOf } from '../protocol/entries';
-import { type Evidence, TEST_CHANGES, VERDICTS, describeResult, holdsNow } from '../protocol/evidence';
+import { type Evidence, holdsNow } from '../protocol/evidence';
 import type { Spending } from '../protocol/usage';
 import type { ToolCall } from '../protocol/wire';
 import type { Options } from './options';
@@ -51,13 +52,14 @@ export class Report {
     // A command may have done its work without a turn.
     const finished = (this.#end?.outcome ?? 'done') === 'done';
     const error = finished ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
+    const { roots } = this.#conversation.lead;
     const findings = this.#end?.recap?.findings;
-    const listed = findings?.map((each) => describeFinding(each, this.#conversation.lead.roots)).join('\n');
+    const listed = findings?.map((each) => describeFinding(each, roots)).join('\n');
     // A run that only reviewed, or compacted, has no reply.
     const text = listed ?? (this.#turns ? this.#text : this.#summary);
     const required = this.#evidence?.checks.filter((check) => check.required) ?? [];
     const succeeded = finished && required.every((check) => holdsNow(check) && check.status === 'passed');
-    if (this.#evidence && required.length) this.#showEvidence(this.#evidence);
+    if (this.#evidence && required.length) progress(describeEvidence(this.#evidence, roots));
     if (error) progress(`reins: ${error}`);
     if (this.#format === 'text') {
       if (finished) print(process.stdout.isTTY ? inert(text) : text);
@@ -84,13 +86,6 @@ export class Report {
       );
     }
     return succeeded;
-  }
-
-  #showEvidence({ verdict, checks, tests }: Evidence): void {
-    const { roots } = this.#conversation.lead;
-    progress(`reins: ${VERDICTS[verdict]}.`);
-    for (const check of checks) progress(`  ${check.command} in ${check.folder}: ${describeResult(check)}`);
-    for (const { path, change } of tests) progress(`  ${TEST_CHANGES[change]}: ${shortPath(path, roots)}`);
   }
 
   #take(entry: Entry): void {

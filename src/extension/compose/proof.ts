@@ -1,4 +1,6 @@
 import { readSmallText } from '../adapters/settings';
+import type { Agent } from '../core/agent';
+import { describeEvidence } from '../core/evidence-text';
 import type { Feature } from '../core/feature';
 import { checksFeature } from '../features/checks';
 import { protectFeature } from '../features/checks/protect';
@@ -13,6 +15,8 @@ import type { Undo } from './undo';
 
 export interface Proof {
   features: Feature[];
+  /** The evidence of the task so far, as plain text. */
+  summary(agent: Agent): string | undefined;
 }
 
 export function composeProof(host: Host, { safety, undo }: { safety: Safety; undo: Undo }): Proof {
@@ -41,5 +45,11 @@ export function composeProof(host: Host, { safety, undo }: { safety: Safety; und
     evidence: checks.evidence,
     verify: checks.verify,
   };
-  return { features: [protect, checks, reviewFeature(sources), goalFeature(sources)] };
+  return {
+    features: [protect, checks, reviewFeature(sources), goalFeature(sources)],
+    summary(agent) {
+      const evidence = checks.evidence(agent);
+      return evidence && describeEvidence(evidence, agent.roots);
+    },
+  };
 }

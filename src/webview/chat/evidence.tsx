@@ -86,9 +86,10 @@ export function EvidenceCard({ evidence: { verdict, checks, tests, unconfirmed }
       {unconfirmed.length > 0 && (
         <>
           <p className="muted">
-            Reins can run {unconfirmed.join(', ')} before it finishes, and have failures repaired.
+            Reins can run {unconfirmed.map((command) => `“${command}”`).join(', ')} before the agent finishes, and have
+            it repair what fails.
           </p>
-          <Actions actions={[confirm, { label: 'Not Here', command: 'checks', args: 'off' }]} />
+          <Actions actions={[confirm, { label: 'Not in This Project', command: 'checks', args: 'off' }]} />
         </>
       )}
     </section>

@@ -76,11 +76,18 @@ describe('protected paths', () => {
 
   test('"leave the tests alone" holds at the gate and in the sandbox, for that task', async () => {
     const reins = await project({ files });
-    await reins.run([change('gone', TEST), runs('sh tidy.sh'), DONE], 'Fix the code, leave the tests alone.');
+    await reins.run([{ say: 'Which code?' }], 'Fix the code, leave the tests alone.');
+    await reins.run([change('gone', TEST), runs('sh tidy.sh'), DONE], 'The adder.');
     expect(reins.api.results()[1]).toMatchObject({ isError: true, text: expect.stringContaining('Not allowed') });
     expect([TEST, 'src/a (1).test.js', 'src/state'].map(reins.text)).toEqual([PROJECT[TEST], 'kept', 'fine\n']);
     await reins.run([runs('sh tidy.sh'), DONE], 'Now tidy the tests.');
     expect(reins.text(TEST)).toBe('gone\n');
+  });
+
+  test('says so when the tests lie in more places than the sandbox can take', async () => {
+    const reins = await project({ files: Object.fromEntries([...Array(301).keys()].map((n) => [`${n}_test.go`, ''])) });
+    await reins.run([DONE], 'Do not touch the tests.');
+    expect(reins.entries('notice').at(-1).notice.text).toMatch(/not protected.*over 300/);
   });
 
   test('/protect lasts through a reload, in any mode, until it is lifted', async () => {

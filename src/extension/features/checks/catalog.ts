@@ -105,7 +105,7 @@ export class Catalog {
         required,
       }))
       .filter(({ folder }) => paths.some((path) => isInside(path, folder)));
-    const found = configured ?? (named.length ? [] : discover(paths, roots, read));
+    const found = configured ?? discover(paths, roots, read);
     const checks: Check[] = [
       ...found.map((check): Check => {
         const isConfirmed = enabled && (configured || valueAt(saved, ['confirmed', check.command]) === true);

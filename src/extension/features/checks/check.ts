@@ -17,8 +17,8 @@ export interface Check extends Runnable {
 
 const LAUNCHER =
   /^(?:(?:CI|NO_COLOR|FORCE_COLOR)=\S+ |timeout \d+[sm]? |npx |bunx |(?:pnpm|npm) exec |(?:uv|poetry) run |(?:\S+\/)?python[\d.]* -m |\S*(?:venv\/bin|node_modules\/\.bin)\/)+/;
-/** They change what is printed, and not what is checked. */
-const VERBOSITY = / (?:-q+|-v+|-B|--quiet|--verbose|--silent|--batch-mode|--tb=\w+|--no-color)(?= |$)/g;
+/** They change how much is reported, and not what is checked. */
+const VERBOSITY = / (?:-q+|-v+|-B|--quiet|--verbose|--silent|--batch-mode|--no-fail-fast|--tb=\w+|--no-color)(?= |$)/g;
 
 /** One spelling for the ways to write the same check. */
 export function plainForm(command: string): string {

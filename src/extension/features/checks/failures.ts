@@ -10,15 +10,19 @@ const EXCERPT_LENGTH = 3000;
 const TESTS = [
   /^\s*not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)/, // TAP
   /^\s*✖ (?!failing tests:|\d+ problems?)(.+?)(?: \([\d.]+m?s\))?$/, // Node
-  /^\s*● (?!Console$)(.+)/, // Jest
-  /^\s*FAIL\s+(\S.*?)(?:\s+\(?[\d.]+ ?m?s\)?)?$/, // Vitest, and the files and packages of Jest and Go
-  /^ {2,}\d+\) (.+?):?$/, // Mocha
+  /^\s*FAIL\s+(\S.* (?:> .+|\[.+\]))$/, // Vitest, and a Go package that does not build
   /^(?:FAILED|ERROR) (\S+\.py\b.*?)(?: - .*)?$/, // pytest
   /^(?:FAIL|ERROR): (\w+ \(.+\))/, // unittest
   /^\s*--- FAIL: (\S+)/, // Go
+  /^(panic: .+?)(?: \[recovered.*)?$/,
   /^test (.+?)(?: \(line \d+\))? \.\.\. FAILED/, // Cargo
-  /^\[ERROR\] (?!Tests run)(\S+)(?: --)?\s+Time elapsed.*<<</, // Surefire
+  /^(?:\[ERROR\] )?(?!Tests run)(\S+)(?: --)?\s+Time elapsed.*<<</, // Surefire
 ];
+/** Jest names a file, and then the tests that fail in it. */
+const JEST_FILE = /^\s*FAIL +(.+?)(?: \([\d.]+ m?s\))?$/;
+const JEST_TEST = /^\s*● (?!Console$)(.+)/;
+/** Below its totals, Mocha lists the same numbers with the names of suites. */
+const MOCHA_TEST = /^ {2,}\d+\) (.+)/;
 /** A place and a message, as compilers and linters print them. The line is left out, since edits move it. */
 const DIAGNOSTIC =
   /^(?:\[ERROR\] |vet: )?([^\s:()]+\.\w+)(?::\d+(?::\d+)?:|\(\d+,\d+\):|:\[\d+,\d+\]|:\d+:\d+ -) +(?!note:)(\S.*)/;
@@ -27,7 +31,8 @@ const UNDER_FILE = /^\s+\d+:\d+\s+error\s+(.+)/;
 const OVER_FILE = /^\s*(?:-->|,-\[|╭─\[) ?([^\s:]+):\d+/;
 
 const PASSING = /^\s*(?:ok\b|[✓✔√]|(?:--- )?PASS\b)|\.\.\. ok$/;
-const NOISE = /^\s*(?:at )?.*(?:node:internal|node:async_hooks|node_modules|site-packages)\b|^\s*$/;
+const NOISE =
+  /^\s*at .*(?:node:|node_modules|java\.base\/|org\.(?:junit|apache\.maven)\.)|\(node:\S+\)$|^\s*node:|^\s*$/;
 
 /** With no name that it knows, the whole output is one failure, which equals another only if all its words do. */
 export function failuresIn(output: string): string[] {
@@ -42,9 +47,14 @@ export function failuresIn(output: string): string[] {
   };
   // pytest prints places in its tracebacks, and names every failure at the end.
   const tracesBack = lines.some((line) => line.includes('short test summary info'));
-  let file = '';
+  const totals = lines.findIndex((line) => /^ {2}\d+ passing\b/.test(line));
+  let [file, suite] = ['', ''];
   for (const [index, line] of lines.entries()) {
-    const test = TESTS.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
+    suite = JEST_FILE.exec(line)?.[1] ?? suite;
+    const patterns = index < totals ? [...TESTS, MOCHA_TEST] : TESTS;
+    const test =
+      JEST_TEST.exec(line)?.[1]?.replace(/^/, () => suite && `${suite} > `) ??
+      patterns.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
     const [, path, message] = (!tracesBack && DIAGNOSTIC.exec(line)) || [];
     const [under, over] = [UNDER_FILE.exec(line)?.[1], OVER_FILE.exec(line)?.[1]];
     const above = lines[index - 1] ?? '';
@@ -74,13 +84,15 @@ export function excerpt(output: string, wanted: string[], others: string[]): str
   const [ours, theirs] = [wanted.filter(isNamed).map(shortName), others.map(shortName)];
   const longest = (names: string[], line: string) =>
     Math.max(0, ...names.filter((name) => line.includes(name)).map(({ length }) => length));
-  let room = 0;
+  const shown = new Set<string>();
+  let [room, repeats] = [0, false];
   const kept = lines.filter((line) => {
     const plain = line.replaceAll(/\s+/g, ' ');
     const [our, their] = [longest(ours, plain), longest(theirs, plain)];
     if (PASSING.test(line) || their > our) room = 0;
-    else if (our) room = LINES_A_FAILURE;
-    return room-- > 0;
+    else if (our) [room, repeats] = [LINES_A_FAILURE, shown.has(line)];
+    // Some runners print each failure again at the end.
+    return room-- > 0 && !(repeats && shown.has(line)) && shown.add(line);
   });
   if (kept.length) return clip(kept.join('\n'), EXCERPT_LENGTH, '\n[cut]');
   const all = lines.filter((line) => !PASSING.test(line)).join('\n');

@@ -13,7 +13,7 @@ import { excerpt } from './failures';
 import { Ledger, type Run, hasActed } from './ledger';
 import { describeFaults, faultsOf, rounds, sentBack } from './repair';
 import repair from './repair.md';
-import { Runner } from './runner';
+import { Runner, sharesWorkspace } from './runner';
 import { TestWatch } from './test-files';
 
 interface Collaborators extends Sources {
@@ -100,7 +100,7 @@ export function checksFeature({ history, workingFolder, ...sources }: Collaborat
     async admitCall(call, agent, signal) {
       const { file_path, notebook_path = file_path } = Object(call.input);
       const isEdit = typeof notebook_path === 'string' && agent.tool(call.name)?.edits?.(call.input);
-      if (!isEdit || !catalog.armed || !catalog.options.baseline) return call;
+      if (!isEdit || !sharesWorkspace(agent) || !catalog.armed || !catalog.options.baseline) return call;
       const ledger = await settle(agent);
       if (ledger.work.length) return call;
       for (const check of chosen([locate(notebook_path, agent.roots[0]).path], agent)) {

@@ -31,22 +31,36 @@ interface Tally {
   settled: number;
   /** The latest entry that tells of a side effect. */
   acted: number;
+  /** The latest entry that tells of an agent's change, and the end of the last task that had one. */
+  changed: number;
+  delivered: number;
   replied: boolean;
   working: Set<string>;
 }
 
 const tally: Fold<Tally> = {
-  initial: () => ({ runs: [], starts: new Map(), settled: 0, acted: 0, replied: false, working: new Set() }),
+  initial: () => ({
+    runs: [],
+    starts: new Map(),
+    settled: 0,
+    acted: 0,
+    changed: 0,
+    delivered: 0,
+    replied: false,
+    working: new Set(),
+  }),
   reduce(state, entry) {
     const { id, agent } = entry;
     const change = changeFact.of(entry);
     if (entry.type === 'started') state.starts.set(entry.call, id);
-    if (entry.type === 'started' || ran.of(entry) || (change && isByAgent(change))) state.acted = id;
+    if (change && isByAgent(change)) state.changed = id;
+    if (entry.type === 'started' || ran.of(entry) || state.changed === id) state.acted = id;
     if (entry.type === 'input') state.working.add(agent);
     if (entry.type === 'reply' && agent === LEAD) state.replied = true;
     if (entry.type === 'end') state.working.delete(agent);
     if (entry.type === 'end' && agent === LEAD) {
       if (entry.outcome === 'done' && state.replied && !state.working.size) state.settled = id;
+      if (state.settled === id && state.changed > state.delivered) state.delivered = id;
       state.replied = false;
     }
     for (const each of ran.of(entry) ?? []) {
@@ -59,7 +73,8 @@ const tally: Fold<Tally> = {
   },
 };
 
-export const taskStart = ({ conversation }: Agent): number => conversation.log.all.fold(tally).settled;
+/** The end of the last task that changed files. A turn that only asks or answers does not move it. */
+export const lastDelivery = ({ conversation }: Agent): number => conversation.log.all.fold(tally).delivered;
 
 /** Whether the task has had any side effect. */
 export function hasActed({ conversation }: Agent): boolean {

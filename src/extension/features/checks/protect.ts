@@ -1,15 +1,16 @@
 // Paths that a task must leave alone. They become deny rules, which hold at the gate and in the sandbox.
 import { sep } from 'node:path';
 import type { Agent } from '../../core/agent';
+import { messageOf } from '../../core/errors';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
 import type { Lender } from '../../core/policy';
-import { taskStart } from './ledger';
+import { lastDelivery } from './ledger';
 import { TEST_FOLDER, isTest } from './test-files';
 
 const TESTS = 'tests';
-/** The sandbox mounts each one. */
-const MAX_PATHS = 2000;
+/** The sandbox mounts each one, and takes minutes to start with a few thousand. */
+const MAX_PATHS = 300;
 
 const LEAVE_TESTS =
   /\b(?:leave the tests (?:alone|untouched|as they are)|(?:do not|don['’]t|never|without) (?:touch|chang|edit|modify)(?:e|ing)? (?:the |any )?test(?:s| files))\s*(?:[.,;!)]|$)/im;
@@ -18,7 +19,7 @@ interface Protection {
   /** As the person gave them. */
   names: string[];
   rules: string[];
-  /** It ends with the task that began after this entry. */
+  /** It ends once a task after this entry has changed files and is done. */
   task?: number;
 }
 
@@ -42,7 +43,7 @@ export function protectFeature({ lend, named, listFiles, ruleFor }: Collaborator
 
   function chosen(agent: Agent): Protection {
     const latest = agent.conversation.log.all.fold(protection.latest) ?? NONE;
-    return latest.task === undefined || latest.task === taskStart(agent) ? latest : NONE;
+    return latest.task === undefined || latest.task === lastDelivery(agent) ? latest : NONE;
   }
 
   /** The tests that exist. A pattern would also catch what a build generates, and so break the build. */
@@ -106,8 +107,12 @@ export function protectFeature({ lend, named, listFiles, ruleFor }: Collaborator
       );
       // Unattended, there is nobody to lift what was read into the words.
       if (asks && agent.conversation.attended && !namesFor(agent).length) {
-        const next = await resolve([TESTS], agent, signal).catch(() => NONE);
-        if (next.rules.length) choose({ ...next, task: taskStart(agent) }, agent);
+        const next = await resolve([TESTS], agent, signal).catch((error: unknown) => {
+          signal.throwIfAborted();
+          agent.notify({ level: 'warning', text: `The tests are not protected. ${messageOf(error)}` });
+          return NONE;
+        });
+        if (next.rules.length) choose({ ...next, task: lastDelivery(agent) }, agent);
       }
       const names = namesFor(agent);
       if (names.join() !== (agent.fold(told.latest) ?? []).join()) agent.tell(news(names), { facts: told.with(names) });

@@ -72,7 +72,7 @@ export function describeFaults(faults: Fault[], { roots }: Agent): string {
     const ours = new Set(wanted);
     const others = run.failures.filter((name) => !ours.has(name));
     const heading = [
-      `It failed in ${shortPath(run.folder, roots)} (${run.summary}).`,
+      `It failed (${run.summary})${run.folder === roots[0] ? '' : ` in ${shortPath(run.folder, roots)}`}.`,
       others.length > 0 && `Left out: ${others.length} that failed before your work.`,
       unsure && 'Some may have failed before your work.',
     ];

@@ -17,6 +17,9 @@ const TIMEOUT_MS = 300_000;
 /** Make succeeds like this when a folder has the name of the target, and Go when a filter fits no test. */
 const DID_NOTHING = /^make: (?:.+ is up to date|Nothing to be done for .+)\.$|\[no (?:tests to run|test files)\]$/;
 
+/** What an agent checks in another checkout says nothing of the lead's files. */
+export const sharesWorkspace = ({ roots, conversation }: Agent): boolean => roots[0] === conversation.lead.roots[0];
+
 export class Runner {
   readonly #catalog: Catalog;
   readonly #workingFolder: (agent: Agent) => string;
@@ -55,6 +58,7 @@ export class Runner {
     const exited = /^(?:exit \d|timed out)/.test(view?.summary ?? (view ? 'exit 0' : ''));
     if (call.name !== 'Bash' || effect?.kind !== 'exec' || Object(call.input).run_in_background || !exited)
       return outcome;
+    if (!sharesWorkspace(agent)) return outcome;
     const own = this.#running.get(call.id);
     const checks = own ? [own] : this.#recognize(effect.command, effect.cwd, agent);
     // Of a chain that failed, the exit code does not tell which part did.

@@ -1,6 +1,7 @@
 // What a reviewer is given: the person's words, the change and the evidence, and none of the author's claims.
-import { type Evidence, TEST_CHANGES, describeResult } from '../../../protocol/evidence';
+import type { Evidence } from '../../../protocol/evidence';
 import type { Agent } from '../../core/agent';
+import { describeEvidence } from '../../core/evidence-text';
 import { isByAgent, netChanges } from '../../core/net-changes';
 import { listPaths, quotedPath } from '../../core/path-list';
 import { requestsSince } from '../../core/requests';
@@ -52,17 +53,13 @@ export async function changeOf(agent: Agent, sources: Sources, signal: AbortSign
 
 export function briefFor(question: string, change: string | undefined, agent: Agent, sources: Sources): string {
   const requests = requestsSince(agent, 0).filter((text) => !/^\/(?:review|finding)\b/.test(text));
-  const { checks = [], tests = [] } = sources.evidence(agent) ?? {};
-  const facts = [
-    ...checks.map((check) => `${check.command} in ${check.folder}: ${describeResult(check)}`),
-    ...tests.map(({ path, change: how }) => `${TEST_CHANGES[how]}: ${quotedPath(path, agent)}`),
-  ];
+  const evidence = sources.evidence(agent);
   const asked = requests.slice(-MAX_REQUESTS).map((text) => `<request>${clip(text, MAX_REQUEST_LENGTH)}</request>`);
   return [
     question,
     asked.length > 0 && `What the user asked for:\n${asked.join('\n')}`,
     change ? untrusted('the change', change) : 'No file has changed.',
-    facts.length > 0 && `Checks, from the log:\n${facts.join('\n')}`,
+    evidence && untrusted('the log', describeEvidence(evidence, agent.roots)),
   ]
     .filter(Boolean)
     .join('\n\n');
