@@ -29,6 +29,7 @@ const TOOLS: Record<string, { icon: string; name?: string }> = {
   Worktree: { icon: 'git-branch' },
   MergeEdits: { icon: 'git-merge', name: 'Merge edits' },
   MergeFiles: { icon: 'git-merge', name: 'Merge files' },
+  ExitPlanMode: { icon: 'checklist', name: 'Plan' },
   TodoWrite: { icon: 'checklist', name: 'Todos' },
   AskUserQuestion: { icon: 'question', name: 'Question' },
 };

@@ -250,3 +250,16 @@ describe('git', () => {
     },
   );
 });
+
+test('too many secret files refuse the command by name, and never let it out', async () => {
+  const reins = await shell();
+  await reins.script('mkdir keys; for n in $(seq 700); do : > keys/$n.key; done');
+  expect(await reins.script('touch ran')).toMatch(/protect 7\d\d single files, such as .*keys.* the limit is 600/);
+  expect(reins.text('ran')).toBeNull();
+  reins.put(
+    `${reins.home}/.reins/settings.json`,
+    JSON.stringify({ sandbox: { filesystem: { allowRead: [`${reins.root}/keys/*.key`] } } }),
+  );
+  await reins.script('touch ran');
+  expect(reins.text('ran')).toBe('');
+});

@@ -5,6 +5,9 @@ import type { LinuxTools } from './requirements';
 /** Not bash, which runs `.bashrc` when its stdin is a socket. */
 const SHELL = '/bin/sh';
 
+/** Each is a mount, and the time that bubblewrap takes grows with the square of their number. */
+const MAX_PROTECTED = 600;
+
 export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 /** A folder that commands find in the place of another. Only Linux can do that. */
@@ -24,11 +27,21 @@ export interface Wrapping {
 // The runtime's parts are used without its manager, which is one for each process, protects the process's working
 // folder rather than the workspace, and would need a Node process of its own.
 
+function assertFewEnough({ unreadable, unwritable }: Layout): void {
+  const total = unreadable.size + unwritable.size;
+  if (total <= MAX_PROTECTED) return;
+  const example = [...(unreadable.size > unwritable.size ? unreadable : unwritable).keys()].at(-1);
+  throw new Error(
+    `It would have to protect ${total} single files, such as ${example}, and the limit is ${MAX_PROTECTED}. Name whole folders in your deny rules, and list test keys under sandbox.filesystem.allowRead, as in "vectors/**/*.pem".`,
+  );
+}
+
 /** The network is not closed here: the line runs in the closed one that `LinuxNetwork` holds. */
 export async function wrapOnLinux(
   { command, layout, own, allowAllUnixSockets }: Wrapping,
   tools: LinuxTools,
 ): Promise<string> {
+  assertFewEnough(layout);
   const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
   const line = await runtime.wrapCommandWithSandboxLinux({
     command,
