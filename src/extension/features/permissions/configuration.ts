@@ -59,7 +59,7 @@ function sourcesOf({ files, commandLine, loan, grants, trusted, roots: [anchor =
   return [
     ...read.filter(({ scope }) => scope === 'managed'),
     own('command line', { permissions: commandLine }),
-    own('this turn', { permissions: loan }),
+    own('for now', { permissions: loan }),
     ...grants.map((grant) => own('this conversation', asSettings(grant))),
     ...read.filter(({ scope }) => scope !== 'managed'),
   ];

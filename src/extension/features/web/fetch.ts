@@ -11,6 +11,7 @@ import description from './web-fetch.md';
 
 const MAX_URL_LENGTH = 8000;
 const MOST_REDIRECTS = 10;
+const MOST_KEPT = 8;
 const LIMIT_MS = 30_000;
 /** In characters. */
 const PART = 40_000;
@@ -98,8 +99,8 @@ function partOf(text: string, { url, status }: { url: URL; status: number }, off
 }
 
 export function webFetch(web: Web, media: Media): Tool {
-  /** So that the parts of a long page fit together. */
-  let last: { href: string; page: Download & { url: URL } } | undefined;
+  /** The latest pages, so that the parts of a long one fit together. */
+  const kept = new Map<string, Download & { url: URL }>();
   return defineTool({
     name: 'WebFetch',
     description,
@@ -111,8 +112,10 @@ export function webFetch(web: Web, media: Media): Tool {
         effects: [effectOf(visit)],
         request: requestOf(visit, 'Fetch from'),
         async run(context) {
-          const page = offset && last?.href === url.href ? last.page : await follow(visit, web, context, agent);
-          last = { href: url.href, page };
+          const page = (offset && kept.get(url.href)) || (await follow(visit, web, context, agent));
+          kept.delete(url.href);
+          kept.set(url.href, page);
+          for (const href of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(href);
           const { body, type, status } = page;
           if (typeof body === 'string') return partOf(agent.mask(body), page, offset);
           if (status >= 300) return partOf('', page, 0);
