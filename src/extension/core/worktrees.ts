@@ -38,6 +38,8 @@ export interface Worktrees {
   /** Finds it, or makes it with the files of `from` as they are now, uncommitted changes included. */
   open(name: string, from: Roots): Promise<Worktree>;
   markReady(name: string): Promise<void>;
+  /** An edit tool is about to change this file, so it counts as work even if git ignores it. */
+  noteEdit(name: string, file: string): Promise<void>;
   /** What is left to bring back, committed or not. */
   work(name: string): Promise<Work[]>;
   /**

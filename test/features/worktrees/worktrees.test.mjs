@@ -217,6 +217,22 @@ test('a conversation in a worktree has its own set-up, sandbox, search and check
   expect(back.text).toBe(reins.root);
 });
 
+test("what an edit puts in an ignored file is work, and the person's changes meanwhile stay theirs", async () => {
+  const reins = await repository({ files: { 'a.txt': 'a', '.gitignore': '*.local\ngo' } });
+  await reins.type('/worktree w');
+  const { folder } = reins.worktrees.named('w');
+  const waiting = bash('touch built.local; until [ -e go ]; do sleep 0.02; done');
+  reins.start([{ calls: [write('notes.local', 'kept'), waiting] }, { say: 'Done.' }]);
+  await expect.poll(() => fs.existsSync(join(folder, 'built.local'))).toBe(true);
+  reins.put('a.txt', 'by hand');
+  reins.put(join(folder, 'go'), '');
+  await reins.finish();
+  await reins.type('/worktree leave');
+  expect([await reins.bar(), await reins.tidy()]).toEqual([[], false]);
+  await reins.merge();
+  expect([reins.text('notes.local'), reins.text('built.local'), await reins.tidy()]).toEqual(['kept', null, true]);
+});
+
 test("an untrusted repository's hooks and filters run nothing", async () => {
   const reins = await repository({
     files: { 'a.txt': 'a\n', '.gitattributes': '* filter=x' },

@@ -7,6 +7,7 @@ import { type BlobStore, blobName } from '../checkpoints/blob-store';
 import { isBehindLink, statOf } from '../checkpoints/disk';
 import { decode } from '../disk/encoding';
 import type { RunGit } from '../git/checkout';
+import { fields } from '../git/client';
 import { type Copy, changedSince, copyOf, put, same, submodulesIn, versionOf } from './files';
 import { type Sides, hasMarks, mergeSides } from './merge';
 import type { WorktreeRecord } from './records';
@@ -66,11 +67,30 @@ export async function keep(blobs: BlobStore, copy: Copy): Promise<string | null>
   return versionOf(copy);
 }
 
+export async function noteEdit({ record, blobs }: Held, file: string): Promise<void> {
+  const copy = record.edited.some(([each]) => each === file) ? undefined : copyOf(record.folder, file);
+  if (copy !== undefined) record.edited = [...record.edited, [file, await keep(blobs, copy)]];
+}
+
+/** Git reports no change to an ignored file, so one that was edited is compared from now on. */
+async function followIgnored(record: WorktreeRecord, run: RunGit): Promise<void> {
+  if (!record.edited.length) return;
+  const seen = fields(await run(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
+  const known = new Set([...seen, ...record.shared.map(([file]) => file)]);
+  for (const [file, before] of record.edited) {
+    const now = known.has(file) ? undefined : copyOf(record.folder, file);
+    if (!now || versionOf(now) === before) continue;
+    record.shared = [...record.shared, [file, copyOf(record.origin, file) ? before : null]];
+  }
+}
+
 /** It also notes which files the origin has by now, so that later changes to them are merged from there. */
 export async function workOf(held: Held): Promise<Work[]> {
   const { record, blobs } = held;
   const landed = new Map(record.landed);
-  const submodules = await submodulesIn(await held.gitIn(record.folder), record.folder);
+  const run = await held.gitIn(record.folder);
+  await followIgnored(record, run);
+  const submodules = await submodulesIn(run, record.folder);
   const work: Work[] = submodules.map((file) => ({ file, kind: 'stuck' }));
   for await (const each of compare(held, record.folder)) {
     const { file } = each;

@@ -37,7 +37,18 @@ export async function create(name: string, folder: string, from: Roots, tools: T
   const inside = (root: string) => join(folder, relative(origin, root));
   const others = from.slice(1).filter((root) => isInside(root, origin));
   const roots: WorktreeRecord['roots'] = [inside(from[0]), ...others.map(inside)];
-  const record = { version: 1 as const, name, branch, folder, roots, origin, ready: false, commit, landed: [] };
+  const record = {
+    version: 1 as const,
+    name,
+    branch,
+    folder,
+    roots,
+    origin,
+    ready: false,
+    commit,
+    landed: [],
+    edited: [],
+  };
   const shared: WorktreeRecord['shared'] = [];
 
   mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });

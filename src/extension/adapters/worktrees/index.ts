@@ -7,7 +7,7 @@ import { gitIn } from '../git/checkout';
 import { repositoryOf } from '../git/locate';
 import { projectFolder } from '../store/project';
 import { whileLocked } from '../store/while-locked';
-import { type Held, catchUp, workOf } from './compare';
+import { type Held, catchUp, noteEdit, workOf } from './compare';
 import { create, destroy } from './create';
 import { Records, type WorktreeRecord } from './records';
 import { Shelf } from './shelf';
@@ -95,6 +95,7 @@ export function openWorktrees(places: Places): Worktrees {
       });
     },
     markReady: (name) => hold(name, ({ record }) => void (record.ready = true)),
+    noteEdit: (name, file) => hold(name, (held) => noteEdit(held, file)),
     work: (name) => hold(name, workOf),
     catchUp: (name, options) => hold(name, (held) => catchUp(held, options?.followsReverts)),
     remove: (name) => alone(async () => remove(named(name))),

@@ -20,6 +20,8 @@ const stored = z.object({
   shared: versions,
   /** Each file as it was when it was last brought back. */
   landed: versions,
+  /** Each file as it was before an edit tool first changed it. */
+  edited: z._default(versions, []),
 });
 
 export type WorktreeRecord = z.infer<typeof stored>;

@@ -9,7 +9,7 @@ import type { ConversationStore, Files } from '../../core/ports';
 import { type Snapshots, jobStarted } from '../../core/snapshots';
 import { type Decode, History } from './file-history';
 import { forkEntries } from './fork';
-import { Recorder } from './recorder';
+import { type Reach, Recorder } from './recorder';
 import { Restorer, checkpointsOf, messageEntry, textOf } from './restore';
 
 export type { Recorder };
@@ -37,10 +37,10 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
   let history: History;
   let restorer: Restorer;
   /** Calls that the workspace was scanned for, and those of them that have started. */
-  const prepared = new Set<string>();
-  const running = new Set<string>();
+  const prepared = new Map<string, Reach>();
+  const running = new Map<string, Reach>();
   /** Agents whose turn started a job. It counts as a command until the turn ends, as a server may run for days. */
-  const withJobs = new Set<string>();
+  const withJobs = new Map<string, Reach>();
   /** The scan after the latest command. */
   let catchingUp: Promise<void> | undefined;
 
@@ -55,8 +55,9 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
   }
 
   /** The scan goes on while the model thinks. The next side effect queues behind it. */
-  function endCommand(): void {
-    catchingUp = recorder.endCommand().catch(warn);
+  function endCommand(among: Map<string, Reach>, key: string): void {
+    if (among.has(key)) catchingUp = recorder.endCommand(among.get(key)).catch(warn);
+    among.delete(key);
   }
 
   const feature: Feature = {
@@ -67,10 +68,12 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       restorer = new Restorer(recorder, history);
       agent.conversation.log.listen({
         entry(entry) {
-          if (entry.type === 'end' && withJobs.delete(entry.agent)) endCommand();
-          if (entry.type !== 'started' || !prepared.delete(entry.call)) return;
-          running.add(entry.call);
-          recorder.beginCommand();
+          if (entry.type === 'end') endCommand(withJobs, entry.agent);
+          if (entry.type !== 'started' || !prepared.has(entry.call)) return;
+          const reach = prepared.get(entry.call);
+          prepared.delete(entry.call);
+          running.set(entry.call, reach);
+          recorder.beginCommand(reach);
         },
       });
     },
@@ -78,7 +81,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       if (agent.inbox.waiting.some(({ input }) => input.from === 'person')) recorder.audit();
     },
     judge: (action, agent) => judgeLoss(action, agent, policy, recorder),
-    async beforeRun({ call }, agent) {
+    async beforeRun({ call, effects }, agent) {
       const isEdit = agent.tools.get(call.name)?.edits?.(call.input);
       let shown = false;
       const timer = setTimeout(() => {
@@ -90,7 +93,8 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
           await recorder.cover(agent);
           if (!isEdit) await recorder.scan();
         });
-        if (!isEdit) prepared.add(call.id);
+        const isHeld = effects.every((effect) => effect.kind === 'exec' && effect.sandboxed);
+        if (!isEdit) prepared.set(call.id, isHeld ? recorder.snapshots.worktreeOf(agent.roots[0]) : undefined);
       } catch (error) {
         warn(error);
       }
@@ -98,13 +102,15 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       if (shown) agent.show({ type: 'waiting' });
     },
     afterRun(outcome, { call }, agent) {
-      if (!running.delete(call.id)) return outcome;
-      if (jobStarted.of(outcome) && !withJobs.has(agent.id)) withJobs.add(agent.id);
-      else endCommand();
+      if (running.has(call.id) && jobStarted.of(outcome) && !withJobs.has(agent.id)) {
+        withJobs.set(agent.id, running.get(call.id));
+        running.delete(call.id);
+      }
+      endCommand(running, call.id);
       return outcome;
     },
     beforeStop(agent) {
-      if (withJobs.delete(agent.id)) endCommand();
+      endCommand(withJobs, agent.id);
       return catchingUp;
     },
     beforeClose: () => catchingUp,

@@ -8,6 +8,9 @@ import { type ChangeRecord, type Delta, type Snapshots, changeFact, changeRecord
 const AUDIT_DELAY_MS = 100;
 const PULSE_MS = 250;
 
+/** The worktree to which the sandbox holds a command. Without one, it may write anywhere. */
+export type Reach = string | undefined;
+
 interface Activity {
   /** The person's latest message. */
   message?: number;
@@ -42,6 +45,8 @@ export class Recorder {
   /** Commands whose changes are not all logged yet, and those of them that are over. */
   #commands = 0;
   #ended = 0;
+  /** For each of those commands, where it can write. */
+  readonly #reaches: Reach[] = [];
   #pulse: NodeJS.Timeout | undefined;
   /** An earlier process left a command whose changes may be missing from the log. */
   #cut: boolean;
@@ -104,17 +109,19 @@ export class Recorder {
     return this.#rescanOnFailure(this.snapshots.cover((deltas) => this.log({ by: 'outside', deltas }), roots[0]));
   }
 
-  beginCommand(): void {
+  beginCommand(reach: Reach): void {
+    this.#reaches.push(reach);
     if (this.#commands++ > this.#ended) return;
     this.snapshots.pulse();
     this.#pulse = setInterval(() => this.snapshots.pulse(), PULSE_MS).unref();
   }
 
-  endCommand(): Promise<void> {
+  endCommand(reach: Reach): Promise<void> {
     if (++this.#ended === this.#commands) clearInterval(this.#pulse);
     this.snapshots.pulse();
     return this.inTurn(() => this.scan()).finally(() => {
       this.#ended--;
+      this.#reaches.splice(this.#reaches.indexOf(reach), 1);
       if (!--this.#commands) this.#foreign.clear();
     });
   }
@@ -170,6 +177,7 @@ export class Recorder {
 
   #isCommands(path: string): boolean {
     if (!this.commandRuns) return this.snapshots.predatesPulse(path, this.#cut);
+    if (!this.#reaches.some((reach) => !reach || reach === this.snapshots.worktreeOf(path))) return false;
     return !this.#isForeign(path) && (this.#commands > this.#ended || !this.snapshots.postdatesPulse(path));
   }
 

@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { ownCall } from '../../core/gate/own-call';
@@ -77,6 +77,13 @@ export function worktreesFeature({ worktrees, setup, ...surroundings }: Collabor
     hides: isMerge,
     deferred: ({ roots }) => (inUse || worktrees.owns(roots[0]) ? tool : []),
     beforeStep: prepare,
+    async beforeRun({ call, effects }) {
+      for (const effect of isMerge(call.name) ? [] : effects) {
+        const worktree = effect.kind === 'write' && worktrees.holding(effect.path);
+        if (worktree)
+          await worktrees.noteEdit(worktree.name, relative(worktree.folder, effect.path).replaceAll(sep, '/'));
+      }
+    },
     judge({ call, effects }, agent) {
       const worktree = effects.some(({ kind }) => kind === 'write') && worktrees.holding(agent.roots[0]);
       if (!worktree || isMerge(call.name)) return undefined;
