@@ -30,7 +30,7 @@ async function tracked(folders, conversation = 'one') {
     await snapshots.scan((deltas) => paths.push(...deltas.map(({ path }) => path.slice(folders.root.length + 1))));
     return paths.toSorted();
   };
-  await snapshots.open([]);
+  await snapshots.open(() => []);
   await scan();
   return { scan, pulse: () => snapshots.pulse(), close: () => snapshots.close() };
 }
@@ -194,7 +194,7 @@ test('a snapshot that is cut off, and a restore, leave a submodule, the stash an
   const before = times();
 
   const cut = openSnapshots(reins.host.home, [reins.root], 'cut');
-  await cut.open([]);
+  await cut.open(() => []);
   const scanning = cut.scan(() => undefined);
   setImmediate(() => cut.close());
   await expect(scanning).rejects.toThrow(/abort/i);

@@ -20,7 +20,7 @@ export interface Held {
   record: WorktreeRecord;
   /** Has the bytes of the record's versions. */
   blobs: BlobStore;
-  gitIn(top: string): Promise<RunGit>;
+  gitIn: (top: string) => Promise<RunGit>;
 }
 
 type Compared = { file: string } & ({ sides: Sides; merged: Copy; conflict: boolean } | { sides?: undefined });
