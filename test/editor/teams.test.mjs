@@ -62,6 +62,8 @@ test('three teammates work through ten tasks in worktrees, across a reload', asy
   await window.card('#7 Sum 7').getByText('waits for #4, #5 · blocks #10').waitFor();
   await shoot('board');
   await window.button('Back to Chat').click();
+  // Otherwise the message box would take the focus from the command palette.
+  await chat.locator('textarea:focus').waitFor();
 
   await window.reload();
   await window.openChat();

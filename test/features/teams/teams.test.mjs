@@ -81,6 +81,14 @@ describe('tasks', () => {
     expect(heardBy(reins, 'a1')).toContain('Task #2 is no longer yours');
   });
 
+  test("the lead hears of the end, also when the person's word came last", async () => {
+    const reins = await team();
+    const interrupted = () => command(reins, '/team say ada Be brief.').then(() => OK);
+    script(reins, 'ada', [OK, interrupted, { calls: [complete(1)] }, OK]);
+    await lead(reins, task('A'), teammate('ada'));
+    expect(heardBy(reins, 'lead')).toContain('Tasks: 1 completed.');
+  });
+
   test('after a reload nothing runs until the team is resumed, and each keeps its task', async () => {
     const reins = await team();
     script(reins, 'ada', [OK, { say: 'Working', hold: new Promise(() => {}) }, { calls: [complete(1)] }, OK]);
@@ -258,6 +266,23 @@ describe('worktrees', () => {
     expect(new Set(before).size).toBe(3);
     await reins.reload();
     expect(roots()).toEqual(before);
+  });
+
+  test('a review of the work outlives a reload, and the task stays open while a part is rejected', async () => {
+    const reins = await team({ files: { 'a.txt': 'a\n' }, mode: 'default' });
+    commit(reins.root);
+    script(reins, 'ada', [OK, { calls: [write('b.txt')] }, { calls: [complete(1)] }, { calls: [complete(1)] }, OK]);
+    reins.start([{ calls: [task('A'), teammate('ada', { isolation: 'worktree' })] }]);
+    await reins.answer({ kind: 'accept' });
+    await reins.answer({ kind: 'reject', note: 'Not yet.' });
+    await reins.proposals();
+    await reins.conversation.lead.idle();
+    expect(resultsOf(reins, 'a1').at(-1)).toMatch(/^The task is not completed.*Not yet\./s);
+    await reins.reload();
+    expect(reins.text('b.txt')).toBeNull();
+    await reins.answer({ kind: 'accept' });
+    await reins.finish();
+    expect([reins.text('b.txt'), await summary(reins)]).toEqual(['new\n', '1 completed.']);
   });
 
   test('the board starts one task in a worktree of its own', async () => {

@@ -12,6 +12,7 @@ const LOCK_PATIENCE_MS = 20_000;
 const DEATH_CHECK_MS = 2000;
 
 const idIn = (name: string) => Number(/^([1-9]\d*)\.json$/.exec(name)?.[1] ?? 0);
+const isForeign = ({ holder }: TaskFile) => holder !== undefined && holder.process !== ownProcess();
 
 /** One file for each task, so that damage and a killed writer can touch no other. */
 export function openTasks(folder: string): TaskStore {
@@ -22,6 +23,7 @@ export function openTasks(folder: string): TaskStore {
   let queue: Promise<unknown> = Promise.resolve();
   let announcing = false;
   const listeners = new Set<() => void>();
+  let deathCheck: NodeJS.Timeout | undefined;
   let stopWatching: (() => void) | undefined;
   const pathOf = (id: number) => join(folder, `${id}.json`);
 
@@ -43,11 +45,17 @@ export function openTasks(folder: string): TaskStore {
       files.set(id, { ...file, stamp });
       tasks.set(id, file.task);
       highest = Math.max(highest, id);
+      if (listeners.size && isForeign(file)) deathCheck ??= setTimeout(checkHolders, DEATH_CHECK_MS).unref();
     } else {
       files.delete(id);
       tasks.delete(id);
     }
     return file?.task;
+  }
+
+  function checkHolders(): void {
+    deathCheck = undefined;
+    for (const [id, file] of files) if (isForeign(file)) reader.get(id);
   }
 
   const reader: TaskReader = {
@@ -124,14 +132,7 @@ export function openTasks(folder: string): TaskStore {
       else if (idIn(name)) reader.get(idIn(name));
     });
     watcher.on('error', announce);
-    reader.all();
-    const timer = setInterval(() => {
-      for (const [id, { holder }] of files) if (holder && holder.process !== ownProcess()) reader.get(id);
-    }, DEATH_CHECK_MS).unref();
-    return () => {
-      watcher.close();
-      clearInterval(timer);
-    };
+    return () => watcher.close();
   }
 
   return {
@@ -145,6 +146,7 @@ export function openTasks(folder: string): TaskStore {
     watch(listener) {
       stopWatching ??= startWatching();
       listeners.add(listener);
+      reader.all();
       return () => {
         listeners.delete(listener);
         if (listeners.size) return;

@@ -28,7 +28,9 @@ export interface TaskFile {
 
 export function readTask(path: string, id: number): TaskFile | undefined {
   try {
-    const { version, ...json } = Object(JSON.parse(new TextDecoder().decode(readFileSync(path))));
+    const { version, ...json } = Object(
+      JSON.parse(new TextDecoder('utf8', { fatal: true }).decode(readFileSync(path))),
+    );
     if (version > VERSION) throw new Error('A later release of Reins wrote it.');
     const parsed = z.safeParse((schema ??= shape()), json);
     if (!parsed.success)

@@ -97,7 +97,7 @@ export function teamsFeature(services: TeamServices & CommandServices & { object
     afterTurn(end, agent) {
       const member = memberOf(agent);
       if (member) afterTurn(end, member, teamOf(agent));
-      else if (agent.parent && team?.isWatching) team.review();
+      else if (team?.isWatching) team.review();
     },
     running: (lead) => activeMembers(lead).map((member) => itemOf(member, services.costOf)),
     handIn: (agent, signal) => handIn(agent, services.isolation, signal),

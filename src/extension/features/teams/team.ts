@@ -1,4 +1,3 @@
-import type { EntryOf } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { mailed, retired } from '../../core/children';
 import { messageOf } from '../../core/errors';
@@ -76,7 +75,7 @@ export class Team {
 
   /** Claims the member's next task, if one is ready. */
   async claimFor({ agent, role, temporary }: Member): Promise<Task | undefined> {
-    if (!this.isLive) return undefined;
+    if (!this.isLive || agent.conversation.choices.mode === 'plan') return undefined;
     return this.#services.tasks.claimNext(agent, !role.readOnly && !temporary);
   }
 
@@ -188,9 +187,9 @@ export class Team {
   #enforceDeadlines(): void {
     let next = Infinity;
     for (const member of activeMembers(this.#lead)) {
-      const end: EntryOf<'end'> | undefined = member.agent.fold(latest).end;
+      const since = member.agent.fold(latest).end ?? this.#lead.conversation.log.branch(member.id).entries[0];
       const isIdle = stateOf(member) === 'idle' && !member.agent.inbox.wantsReply;
-      const idleUntil = isIdle && end ? end.at + IDLE_MINUTES * 60_000 : Infinity;
+      const idleUntil = isIdle && since ? since.at + IDLE_MINUTES * 60_000 : Infinity;
       const answerBy = openRequest(member, 'shutdown')?.deadline ?? Infinity;
       if (answerBy <= Date.now()) {
         member.agent.stop();

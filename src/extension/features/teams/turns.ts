@@ -5,21 +5,32 @@ import { latest } from '../../core/report';
 import type { Objection } from '../../core/tasks';
 import { defused } from '../../core/untrusted';
 import { showPerson } from './mail';
-import { type Member, heldIds, openRequest } from './state';
+import { type Member, heldIds, holding, openRequest } from './state';
 import type { Team } from './team';
 
 const MAX_OBJECTIONS = 8;
 
 const nudged = defineFact<'held' | 'hook'>('teamNudge');
 
-/** Since the teammate was last given something: by whom, and how Reins has kept it going. */
+/** What woke the teammate last, and how Reins has kept it going since. */
 const errand: Fold<{ fromPerson: boolean; nudges: string[] }> = {
   initial: () => ({ fromPerson: false, nudges: [] }),
   reduce(state, entry) {
-    if (entry.type !== 'input') return state;
-    if (entry.input.from !== 'reins') return { fromPerson: entry.input.from === 'person', nudges: [] };
+    if (entry.type !== 'input' || entry.input.quiet) return state;
     const nudge = nudged.of(entry);
-    return nudge ? { ...state, nudges: [...state.nudges, nudge] } : state;
+    if (nudge) return { ...state, nudges: [...state.nudges, nudge] };
+    return { fromPerson: entry.input.from === 'person', nudges: [] };
+  },
+};
+
+/** Whether the latest turn was only a talk with the person, for which the lead is not woken. */
+const talk: Fold<{ isOnly: boolean; hasEnded: boolean }> = {
+  initial: () => ({ isOnly: false, hasEnded: true }),
+  reduce(state, entry) {
+    if (entry.type === 'end') return { ...state, hasEnded: true };
+    if (holding.of(entry)) return { ...state, isOnly: false };
+    if (entry.type !== 'input' || entry.input.quiet || nudged.of(entry)) return state;
+    return { isOnly: entry.input.from === 'person' && (state.hasEnded || state.isOnly), hasEnded: false };
   },
 };
 
@@ -54,7 +65,7 @@ export function afterTurn({ outcome, notice }: EntryOf<'end'>, member: Member, t
   if (outcome === 'done') {
     team.report(member, `${name} has ended its turn.`);
     if (temporary) showPerson(member, `${name} has ended its turn`, agent.fold(latest).text);
-    else if (!agent.fold(errand).fromPerson) team.oweReport();
+    else if (!agent.fold(talk).isOnly) team.oweReport();
     if (temporary && !heldIds(member).length) team.retire(member, 'it has no task left');
   } else if (outcome === 'stopped') lead.tell(`${name} was stopped, and goes on only if you send it a message.`);
   else
