@@ -112,3 +112,22 @@ test('tells the model once when someone else changed a file that it read', async
   await reins.run([{ say: 'Nothing new.' }]);
   expect(reins.api.history().match(/Changed since[^<]*/g)).toEqual([expect.stringMatching(/: b \(gone\), a$/)]);
 });
+
+test('a made-up folder in front of a real path is answered with that path, unless it is denied', async () => {
+  const reins = await harness({ files: { 'src/a.js': 'a', 'a.js': 'a', 'hid.js': 'h' }, deny: ['Read(hid.js)'] });
+  reins.conversation.attended = false;
+  const madeUp = (tail) => `${reins.home}/path/to/${tail}`;
+  const texts = await textsOf(
+    reins,
+    read(madeUp('src/a.js')),
+    call('Edit', { file_path: madeUp('src/a.js'), old_string: 'a', new_string: 'b' }),
+    call('Grep', { pattern: 'a', path: madeUp('src') }),
+    read(madeUp('hid.js')),
+  );
+  expect(texts.map((text) => /Did you mean (.*)\?/.exec(text)?.[1])).toEqual([
+    'src/a.js',
+    'src/a.js',
+    'src',
+    undefined,
+  ]);
+});

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { locateExisting } from '../../core/misplaced';
 import { keepingSeen } from '../../core/seen';
 import { defineTool } from '../../core/tool';
 import description from './edit.md';
@@ -19,6 +20,7 @@ export const editTool = defineTool({
     if (!onlyList && !whole) throw new Error('Give both old_string and new_string, or a list of edits.');
     const replacements = whole && !onlyList ? [{ old_string, new_string, replace_all }, ...edits] : edits;
     const place = locateFile(file_path, agent);
+    if (old_string !== '' || edits.length) locateExisting(file_path, agent);
     const { path } = place;
     const quote = (text: string) => (agent.exposure(path) === 'open' ? agent.mask(text) : undefined);
     function apply(current: string | null): string {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { locate } from '../../core/paths';
+import { locateExisting } from '../../core/misplaced';
 import { type Tool, defineTool } from '../../core/tool';
 import { type Renderer, quoteFile } from './quote';
 import description from './read.md';
@@ -13,7 +13,7 @@ export function readTool(render: Renderer): Tool {
     input: z.object({ file_path: z.string(), offset: z.optional(z.number()), limit: z.optional(z.number()) }),
     plan({ file_path, offset = 0, limit = 0 }, agent) {
       if (offset < 0 || limit < 0) throw new Error('offset and limit count from 1.');
-      const place = locate(file_path, agent.roots[0]);
+      const place = locateExisting(file_path, agent);
       // Models that fill in every field write 0 for none.
       const range = [Math.floor(offset) || 1, Math.floor(limit) || undefined] as const;
       return {

@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import type { Agent } from '../../core/agent';
+import { locateExisting } from '../../core/misplaced';
 import { isInside, locate } from '../../core/paths';
 import type { Effect } from '../../core/tool';
 
@@ -16,7 +17,7 @@ export function scopesOf(
   agent: Agent,
   below = '.',
 ): { scopes: Scope[]; effects: Effect[] } {
-  const starts = written ? [locate(written, agent.roots[0]).via] : agent.roots;
+  const starts = written ? [locateExisting(written, agent).via] : agent.roots;
   const places = [...new Map(starts.map((start) => locate(below, start)).map((each) => [each.path, each])).values()];
   const scopes = places.map(({ path }) => {
     const inner = places.filter((other) => other.path !== path && isInside(other.path, path));
