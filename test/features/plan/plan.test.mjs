@@ -23,6 +23,7 @@ test('an approved plan, as the person edited it, becomes the todo list and ends 
   reins.start([write, present(), write, { say: 'Done.' }]);
   const [{ request }] = await reins.proposals();
   expect(fs.existsSync(reins.path('a.txt'))).toBe(false);
+  expect(request.path).toMatch(/plan-1\.md$/);
   fs.appendFileSync(request.path, '3. Update the docs\r\n');
   await reins.answer({ kind: 'approve', mode: 'acceptEdits' });
   await reins.finish();

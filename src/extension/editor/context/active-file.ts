@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Attachment } from '../../../protocol/attachments';
 import type { Agent } from '../../core/agent';
-import { realPath } from '../../core/paths';
+import { isInside, realPath } from '../../core/paths';
 import { attachmentOf } from './selection';
 
 /** A larger selection is shared only on request, since the standing chip goes with every message. */
@@ -44,6 +44,8 @@ export function activeFile(agent: Agent): Attachment | null {
   if (!editor || editor.document.isUntitled) return null;
   const { document, selection } = editor;
   const path = document.uri.fsPath;
+  // A plan or a command's output, which the model has already.
+  if (isInside(path, agent.conversation.store.outputs)) return null;
   if ([path, realPath(path)].some((spelling) => agent.exposure(spelling) !== 'open')) return null;
   const length = document.offsetAt(selection.end) - document.offsetAt(selection.start);
   return length && length <= MAX_STANDING_LENGTH ? attachmentOf(document, selection) : { kind: 'open', path };

@@ -13,6 +13,8 @@ interface Collaborators {
   model: () => string | undefined;
   /** Replaces the agent's history by a summary that is given, with no model call. */
   startAfresh: (agent: Agent, summary: string, signal: AbortSignal) => Promise<void>;
+  /** What checks have shown of the work, as plain text. */
+  evidence?: (agent: Agent) => string | undefined;
 }
 
 const FRESH =
@@ -21,7 +23,7 @@ const FRESH =
 const isPlanning = (agent: Agent) => !agent.parent && agent.choices.mode === 'plan';
 
 /** Planning, the approval of a plan, and the pauses while it is carried out. The gate enforces plan mode itself. */
-export function planFeature({ modes, model, startAfresh }: Collaborators): Feature {
+export function planFeature({ modes, model, startAfresh, evidence }: Collaborators): Feature {
   const tools = [exitPlanMode(modes)];
   /** The setting, read once a step. */
   let planner: { name: string | undefined } | undefined;
@@ -55,7 +57,7 @@ export function planFeature({ modes, model, startAfresh }: Collaborators): Featu
     },
     // Ahead of the next step, which then learns what the person changed during the pause.
     afterStep: (_, agent, signal) => (agent.parent ? undefined : reviewStep(agent, signal)),
-    beforeStop: (agent, signal) => (agent.parent ? undefined : reviewResult(agent, signal)),
+    beforeStop: (agent, signal) => (agent.parent ? undefined : reviewResult(agent, () => evidence?.(agent), signal)),
     restate(agent) {
       const { text } = agent.fold(planState);
       return text

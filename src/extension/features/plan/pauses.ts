@@ -32,10 +32,15 @@ export async function reviewStep(agent: Agent, signal: AbortSignal): Promise<voi
   sendBack(answer, 'that step (mark it in progress again)', agent);
 }
 
-export async function reviewResult(agent: Agent, signal: AbortSignal): Promise<void> {
+export async function reviewResult(
+  agent: Agent,
+  evidence: () => string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const { pauses, todos } = agent.fold(planState);
   if (!pauses || !agent.conversation.attended || othersWork(agent) || agent.choices.mode === 'plan') return;
-  const subject = todos.map(({ content, status }) => `${status === 'completed' ? '✓' : '○'} ${content}`).join('\n');
+  const steps = todos.map(({ content, status }) => `${status === 'completed' ? '✓' : '○'} ${content}`).join('\n');
+  const subject = [steps, evidence()].filter(Boolean).join('\n\n');
   const answer = await ask(
     agent,
     'Review the result',

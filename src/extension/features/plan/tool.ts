@@ -1,10 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Mode } from '../../../protocol/approvals';
 import type { Agent } from '../../core/agent';
-import { errorCode } from '../../core/errors';
 import { noteFrom } from '../../core/gate/results';
+import type { Fold } from '../../core/log';
 import { toLf } from '../../core/text/line-ends';
 import { type Outcome, type RunContext, type Tool, defineTool } from '../../core/tool';
 import description from './exit-plan-mode.md';
@@ -14,15 +14,23 @@ import { missingFiles, stepsOf } from './text';
 const MAX_CORRECTIONS = 2;
 const MAX_PLAN_LENGTH = 100_000;
 
+/** The number of each call whose plan the person has been shown. */
+const presented: Fold<Map<string | undefined, number>> = {
+  initial: () => new Map(),
+  reduce(numbers, entry) {
+    if (entry.type !== 'proposal' || entry.proposal.request.kind !== 'plan') return numbers;
+    const [call] = entry.proposal.calls;
+    return numbers.set(call, numbers.get(call) ?? numbers.size + 1);
+  },
+};
+
 /** After a reload the file is there already, and may hold the person's edits. */
-function save(text: string, call: string, { conversation: { store } }: Agent): string {
-  const path = join(store.outputs, `plan-${call.replaceAll(/\W/g, '').slice(-8)}.md`);
+function save(text: string, call: string, { conversation: { store, log } }: Agent): string {
+  const numbers = log.all.fold(presented);
+  const path = join(store.outputs, `plan-${numbers.get(call) ?? numbers.size + 1}.md`);
+  if (numbers.has(call) && existsSync(path)) return path;
   mkdirSync(store.outputs, { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(path, `${text}\n`, { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  }
+  writeFileSync(path, `${text}\n`, { mode: 0o600 });
   return path;
 }
 
