@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { ownCall } from '../../src/extension/core/gate/own-call.ts';
 import { Channel } from '../../src/extension/view/channel.ts';
 import { Chat } from '../../src/extension/view/chat.ts';
 import { PathIndex } from '../../src/extension/view/path-index.ts';
@@ -90,4 +91,16 @@ test('a turn after a rewind is timed from its own message', async () => {
   const end = await reins.run([{ say: 'Two.', rewrites: true }], 'Again.');
   const began = reins.entries('input').find(({ id }) => id > message);
   expect(follow(reins).rows.page(1).rows).toMatchObject([{ kind: 'turn', ms: end.at - began.at }]);
+});
+
+test('of the calls that no model made, only one that the person typed starts unfolded', async () => {
+  const reins = await harness();
+  const check = { name: 'Bash', input: { command: 'echo check' }, asking: 'written' };
+  await ownCall(reins.conversation.lead, check, reins.conversation.stopping);
+  await reins.session.composer.submit({ text: '!echo typed' });
+  await reins.finish();
+  const calls = follow(reins)
+    .rows.page(9)
+    .rows.filter(({ kind }) => kind === 'tool');
+  expect(calls.map(({ own }) => own)).toEqual([undefined, true]);
 });

@@ -3,6 +3,7 @@ import type { ConversationState, ToolRow } from '../../protocol/panel';
 import type { ToolCall } from '../../protocol/wire';
 import type { Asked } from '../core/gate/approvals';
 import { verdictsOf } from '../core/gate/draft';
+import { typedCall } from '../core/gate/own-call';
 import { subjectOf } from '../core/subject';
 import { summaryCorrected } from '../core/summary';
 import { clip } from '../core/text/clip';
@@ -41,7 +42,7 @@ export class Projection {
       if (this.#turn) this.#turn.message ??= entry.id;
       this.rows.put({ kind: 'user', id, entry: entry.id, text, chips });
     } else if (entry.type === 'reply') this.#takeReply(entry);
-    else if (entry.type === 'call') this.#putCall(entry.call, true);
+    else if (entry.type === 'call') this.#putCall(entry.call, typedCall.of(entry));
     else if (entry.type === 'started' || (entry.type === 'decision' && entry.decision.verdict === 'allow')) {
       this.#runningSince.set(entry.call, entry.at);
       this.updateCall(entry.call, { status: 'running' });

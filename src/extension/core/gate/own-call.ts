@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Decision } from '../../../protocol/approvals';
 import type { Agent } from '../agent';
+import { defineFact } from '../log';
 import { NOT_RUN, type Result, failure, recordResult } from './results';
 import { approveAndRun, planRun } from './run';
 
@@ -10,20 +11,23 @@ import { approveAndRun, planRun } from './run';
  */
 export type Asking = 'usual' | 'written' | 'never';
 
+/** The person typed this call, so they want to see its output. */
+export const typedCall = defineFact<true>('typed');
+
 /**
  * Takes a call that no model made through the gate. It shows as a row, and the model hears of it only if the caller
  * passes the result on. Use it within a turn, or within `agent.perform`, if it may ask.
  */
 export async function ownCall(
   agent: Agent,
-  { name, input, asking }: { name: string; input: unknown; asking: Asking },
+  { name, input, asking, typed }: { name: string; input: unknown; asking: Asking; typed?: true },
   signal: AbortSignal,
 ): Promise<Result & { text: string }> {
   const call = { type: 'tool_use' as const, id: `own_${randomUUID()}`, name, input };
   const logged = JSON.parse(JSON.stringify(input), (_, value) =>
     typeof value === 'string' ? agent.mask(value) : value,
   );
-  agent.record({ type: 'call', call: { ...call, input: logged } });
+  agent.record({ type: 'call', call: { ...call, input: logged } }, typed && typedCall.with(typed));
   const result = await planRun(call, agent, signal).then(
     (planned) => {
       const leaves = planned.effects.some((effect) => effect.kind === 'exec' && effect.leaves);

@@ -152,7 +152,8 @@ export class Composer {
 
   #runCommand(command: string): void {
     this.#agent.perform(async (agent, signal) => {
-      const { status, text } = await ownCall(agent, { name: 'Bash', input: { command }, asking: 'written' }, signal);
+      const call = { name: 'Bash', input: { command }, asking: 'written', typed: true } as const;
+      const { status, text } = await ownCall(agent, call, signal);
       if (status !== 'done' && status !== 'failed') return;
       const said = `<reins>The user ran a command.</reins>\n<command>${command}</command>\n<output>\n${text}\n</output>`;
       agent.post({ from: 'reins', content: [{ type: 'text', text: said }], quiet: true });
