@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { verdictIn } from '../../../src/extension/features/evaluator/verdict.ts';
-import { DONE, change, project, read } from '../checks/support.mjs';
+import { DONE, change, project, read, write } from '../checks/support.mjs';
 
 const FINDINGS = [
   { path: 'src/state', line: 2, text: 'It rounds down.' },
@@ -41,8 +42,24 @@ describe('/review', () => {
     await expect(reins.type('/finding fix 1')).rejects.toThrow('no longer open');
   });
 
-  test('says when there is nothing to review', async () => {
-    await expect((await project()).type('/review')).rejects.toThrow('nothing to review');
+  test('reviews what is uncommitted when the conversation has changed nothing, and says if that is nothing', async () => {
+    const reins = await project();
+    await expect(reins.type('/review')).rejects.toThrow('nothing to review');
+    const commit = 'git init -q && git add . && git -c user.name=A -c user.email=a@example.com commit -qm Start';
+    execFileSync('sh', ['-c', commit], { cwd: reins.root, env: reins.env });
+    await expect(reins.type('/review')).rejects.toThrow('nothing to review');
+    reins.put('src/state', 'good by hand\n');
+    expect((await reins.type('/review', [verdict(true)])).recap.findings).toEqual([]);
+    expect(reins.api.history()).toContain('+good by hand');
+  });
+
+  test('shows the reviewer no file that the model may not read', async () => {
+    const reins = await project();
+    await reins.run([{ calls: [write('private.txt', 'classified'), write('a.txt', 'open')] }, DONE]);
+    reins.put('.reins/settings.json', JSON.stringify({ permissions: { deny: ['Read(private.txt)'] } }));
+    await reins.type('/review', [verdict(true)]);
+    expect(reins.api.history()).toContain('+open');
+    expect(reins.api.history()).not.toContain('classified');
   });
 });
 
