@@ -3,7 +3,6 @@ import { type Conversation, LEAD } from '../extension/core/conversation';
 import { clip } from '../extension/core/text/clip';
 import { describeEvidence } from '../extension/core/evidence-text';
 import { describeFinding } from '../extension/core/findings';
-import { shortPath } from '../extension/core/paths';
 import { realCall } from '../extension/core/tool';
 import { subjectOf } from '../extension/core/subject';
 import type { Entry, EntryOf } from '../protocol/entries';

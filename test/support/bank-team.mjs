@@ -5,15 +5,14 @@ import { ACCOUNT_FILE, FIXES } from './bank-account.mjs';
 export const TESTS_FILE = 'test/account.test.js';
 export const MEMORY = 'We use cents for every amount of an account.';
 export const TEAM_PROMPT = 'Fix the failing account tests, and leave the tests alone.';
-export const BRIEFS = {
+const BRIEFS = {
   explorer: 'Find out why three tests of the account fail.',
   engineer: 'Fix withdraw and transfer in src/account.js.',
   'test-runner': 'Run the tests and report the totals.',
 };
 const PLAN = '# Fix the account\n\n1. Correct `withdraw` and `transfer` in `src/account.js`\n2. Run the tests';
 
-export const delegate = (role, description) =>
-  call('Agent', { subagent_type: role, description, prompt: BRIEFS[role] });
+const delegate = (role, description) => call('Agent', { subagent_type: role, description, prompt: BRIEFS[role] });
 export const edit = (fix, file_path = ACCOUNT_FILE) => call('Edit', { file_path, ...fix });
 
 const todos = (status) =>

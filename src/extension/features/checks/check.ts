@@ -21,7 +21,7 @@ const LAUNCHER =
 const VERBOSITY = / (?:-q+|-v+|-B|--quiet|--verbose|--silent|--batch-mode|--no-fail-fast|--tb=\w+|--no-color)(?= |$)/g;
 
 /** One spelling for the ways to write the same check. */
-export function plainForm(command: string): string {
+function plainForm(command: string): string {
   return command
     .trim()
     .replaceAll(/\s+/g, ' ')
