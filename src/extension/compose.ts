@@ -67,6 +67,7 @@ export function compose(host: Host, id?: string): Session {
   });
   const endurance = composeEndurance(host, safety.settings, knowledge.instructions);
   const undo = composeUndo(host, safety.policy);
+  const proof = composeProof(host, { safety, undo });
   const name = (named: string, title: string) => {
     historyOf(host).suggestTitle(named, title);
     host.named?.();
@@ -89,11 +90,12 @@ export function compose(host: Host, id?: string): Session {
     ...extensions.features,
     ...safety.features,
     ...undo.features,
-    ...composeProof(host, { safety, undo }).features,
+    ...proof.features,
     planFeature({
       modes: () => safety.modes(),
       model: () => personalValues(safety.settings, 'planModel').find((each) => typeof each === 'string'),
       startAfresh: endurance.startAfresh,
+      evidence: (agent) => proof.summary(agent),
     }),
     { recap: ({ parent }) => (parent ? {} : { files: undo.filesChangedInTurn() }) },
     ...(host.named ? [titlesFeature(name)] : []),

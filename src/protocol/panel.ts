@@ -44,7 +44,7 @@ export interface ToolRow {
   view?: Omit<ResultView, 'detail' | 'todos'>;
   /** For a call that set a subagent to work. One in the background works on after the call is done. */
   agent?: AgentProgress;
-  /** No model made this call. */
+  /** The person typed this call. */
   own?: true;
   /** How long it ran, without the wait for approval. */
   ms?: number;

@@ -53,9 +53,11 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
       'reins.permissions',
       inSideBar((panel) => remedy(reins, panel, 'permissions')),
     ),
-    command(
-      'reins.doctor',
-      inSideBar((panel) => handle(reins, panel, { type: 'act', action: { label: '', command: 'doctor' } })),
+    ...['doctor', 'running'].map((name) =>
+      command(
+        `reins.${name}`,
+        inSideBar((panel) => handle(reins, panel, { type: 'act', action: { label: '', command: name } })),
+      ),
     ),
     command('reins.settings', () =>
       vscode.commands.executeCommand('workbench.action.openSettings', '@ext:reins.reins'),

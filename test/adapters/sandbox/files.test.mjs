@@ -263,3 +263,10 @@ test('too many secret files refuse the command by name, and never let it out', a
   await reins.script('touch ran');
   expect(reins.text('ran')).toBe('');
 });
+
+test('a file that a command creates under a denied name stays unreadable, and settings are still set aside', async () => {
+  const reins = await shell({ deny: ['Read(private.txt)', 'Read(.mcp.json)'] });
+  await reins.script('echo hush > private.txt; echo {} > .mcp.json');
+  expect(await reins.script('cat private*')).not.toContain('hush');
+  expect(['private.txt', '.mcp.json'].map(reins.text)).toEqual(['hush\n', null]);
+});

@@ -1,10 +1,17 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import picomatch from 'picomatch';
 import type { Confinement } from '../../core/policy';
+import { PROTECTED_NAMES } from '../../core/protected';
 import { type Boundary, type Layout, identityOf } from './boundary';
 import { inspect } from './git-folders';
 import type { Supervisor } from './supervisor';
+
+const isSetting = picomatch(
+  [...PROTECTED_NAMES, '.git'].map((name) => `**/${name}{,/**}`),
+  { dot: true },
+);
 
 /** What a sandbox is started from. Any change in it calls for a fresh one. */
 export interface Blueprint {
@@ -65,8 +72,13 @@ export class Cell {
   unguarded(): string[] {
     const { boundary, layout } = this.blueprint;
     const covered = [...layout.unwritable.keys(), ...layout.unreadable.keys()];
-    const fresh = [...boundary.layout().unwritable.keys()].filter(
-      (path) => !layout.unwritable.has(path) && !covered.some((each) => path.startsWith(`${each}/`)),
+    const now = boundary.layout();
+    const fresh = [...now.unwritable.keys()].filter(
+      (path) =>
+        !layout.unwritable.has(path) &&
+        !covered.some((each) => path.startsWith(`${each}/`)) &&
+        // Under another name, a file that may not be read would escape its rule.
+        (!now.unreadable.has(path) || isSetting(path)),
     );
     return fresh.filter((path) => !fresh.some((each) => path.startsWith(`${each}/`)));
   }

@@ -61,9 +61,12 @@ async function inConversation(reins: Reins, panel: Panel, message: PanelMessage)
   switch (message.type) {
     case 'send':
       return submitted(panel, composer.submit(message), message);
-    case 'act':
+    case 'act': {
+      const wasIdle = !conversation.lead.running;
       await submitted(panel, composer.submit({ text: `/${message.action.command} ${message.action.args ?? ''}` }));
-      return panel.refreshPage();
+      // What the button has started may need an answer in the chat.
+      return wasIdle && conversation.lead.running ? panel.show('chat') : panel.refreshPage();
+    }
     case 'withdraw':
       return conversation.lead.inbox.withdraw(message.id);
     case 'requeue':
