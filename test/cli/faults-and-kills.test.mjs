@@ -67,7 +67,8 @@ test.for(SEEDS)(
 
     for (let kill = 0; kill < KILLS_EACH; kill++) {
       const { child, done } = reins.start(argsFor(`PROMPT-${kill}`));
-      let linesLeft = 2 + below(24);
+      // The third line acknowledges the prompt.
+      let linesLeft = 3 + below(24);
       const delayMs = below(15);
       child.stdout.on('data', (text) => {
         linesLeft -= text.split('\n').length - 1;
