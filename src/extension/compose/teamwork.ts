@@ -55,7 +55,13 @@ export function composeTeamwork(
     objection,
     handIn: (agent, signal) => teams.handIn(agent, signal),
   });
-  const teams: Teams = teamsFeature({ ...shared, objection, tasks: tasks.pool, roleFor: subagents.roleFor });
+  const teams: Teams = teamsFeature({
+    ...shared,
+    objection,
+    tasks: tasks.pool,
+    roleFor: subagents.roleFor,
+    hasJobs: () => commands.jobs.busy(),
+  });
   return {
     features: [subagents, teams, tasks.feature],
     inventory: (agent) => subagents.inventory(agent),

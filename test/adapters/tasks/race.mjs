@@ -3,12 +3,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 /** Races processes for a graph in `folder`. It kills `kills` of them at even steps, each time starting another. */
 export async function race(folder, { tasks, processes, kills }) {
   const [racer, trace] = ['racer.cjs', 'trace'].map((name) => join(folder, name));
-  const entryPoints = [join(import.meta.dirname, 'racer.mjs')];
+  const entryPoints = [fileURLToPath(new URL('./racer.mjs', import.meta.url))];
   await build({ entryPoints, bundle: true, platform: 'node', outfile: racer, loader: { '.md': 'text' } });
   const blockers = (id) => (id > 20 && id % 3 === 0 ? [id - 20, id - 11] : []);
   const fileOf = (id) => join(folder, `tasks/${id}.json`);

@@ -285,6 +285,18 @@ describe('worktrees', () => {
     expect([reins.text('b.txt'), await summary(reins)]).toEqual(['new\n', '1 completed.']);
   });
 
+  test('an idle teammate gives up its sandbox, and gets another when it is woken', async () => {
+    const reins = await team({ files: { 'a.txt': 'a\n' } });
+    commit(reins.root);
+    const release = vi.spyOn(reins.session.commands, 'release');
+    const append = { calls: [call('Bash', { command: 'echo x >> a.txt && wc -l < a.txt' })] };
+    script(reins, 'ada', [append, OK, append, OK]);
+    await lead(reins, teammate('ada', { isolation: 'worktree' }));
+    expect(release).toHaveBeenCalledOnce();
+    await lead(reins, send('ada', 'Again.'));
+    expect(resultsOf(reins, 'a1').map((text) => text.trim())).toEqual(['2', '3']);
+  });
+
   test('the board starts one task in a worktree of its own', async () => {
     const reins = await team({
       files: { 'a.txt': 'a\n' },

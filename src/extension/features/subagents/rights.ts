@@ -5,7 +5,7 @@ import type { Action } from '../../core/feature';
 import { type Role, looksOnly } from '../../core/role';
 import { EDIT_TOOLS } from './roles';
 
-export const MAX_DEPTH = 3;
+const MAX_DEPTH = 3;
 
 /** Only the lead speaks with the person. */
 const LEAD_ONLY = ['AskUserQuestion', 'ExitPlanMode'];

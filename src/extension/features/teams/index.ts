@@ -98,6 +98,9 @@ export function teamsFeature(services: TeamServices & CommandServices & { object
       const member = memberOf(agent);
       if (member) afterTurn(end, member, teamOf(agent));
       else if (team?.isWatching) team.review();
+      // A worktree's sandbox is a process of its own, which is far larger than an idle teammate.
+      if (member?.worktree && !agent.inbox.wantsReply && !services.hasJobs())
+        services.release(agent).catch(() => undefined);
     },
     running: (lead) => activeMembers(lead).map((member) => itemOf(member, services.costOf)),
     handIn: (agent, signal) => handIn(agent, services.isolation, signal),

@@ -6,7 +6,7 @@ import { clip } from '../../core/text/clip';
 import { defused } from '../../core/untrusted';
 import { type Member, activeMembers, handed, memberNamed, memberOf, stateOf } from './state';
 
-export const EVERYONE = ['all', '*'];
+const EVERYONE = ['all', '*'];
 const MAX_LENGTH = 50_000;
 const MAX_WITHOUT_PROGRESS = 200;
 

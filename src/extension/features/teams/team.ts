@@ -9,13 +9,15 @@ import { deliver } from './mail';
 import { close } from './protocols';
 import { type Member, activeMembers, handed, heldIds, holding, openRequest, roster, stateOf } from './state';
 
-export const IDLE_MINUTES = 15;
+const IDLE_MINUTES = 15;
 
 export interface TeamServices {
   tasks: TaskPool;
   isolation: Isolation;
   /** Frees what an agent holds, such as its jobs. */
   release(agent: Agent): Promise<void>;
+  /** Whether a background job of the conversation runs. */
+  hasJobs(): boolean;
 }
 
 /** Sets a conversation's idle teammates to work, and retires them. It acts only on a change or at a deadline. */

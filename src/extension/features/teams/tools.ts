@@ -10,7 +10,7 @@ import { memberNamed, memberOf } from './state';
 import type { Team } from './team';
 import teammateDescription from './teammate-tool.md';
 
-export const SHUTDOWN_SECONDS = 120;
+const SHUTDOWN_SECONDS = 120;
 
 export function teamTools(teamOf: (agent: Agent) => Team, services: Enlisting) {
   const text = z.optional(z.string());
