@@ -31,7 +31,7 @@ test('a wait ends with the job, which is then not announced again', async () => 
 
 test('a running command moves to the background, shows in a terminal, and reports its end', async () => {
   let shown = '';
-  const showOutput = (_, follow) => follow((text) => (shown += text));
+  const showOutput = (_, follow) => void follow((text) => (shown += text));
   const reins = await shell({ host: () => ({ showOutput }) });
   let live = '';
   reins.conversation.log.listen({ live: (event) => event.type === 'output' && (live += event.text) });

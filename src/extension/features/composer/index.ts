@@ -115,7 +115,7 @@ export class Composer {
     if (name && !command && !args) throw new Error(`There is no command /${name}. /help lists them.`);
     const outcome = (command && (await command.run(args, agent, signal))) || undefined;
     if (outcome && 'page' in outcome) return outcome;
-    if (command && !outcome) return {};
+    if (command && !outcome?.prompt) return {};
     return { input: await this.#prepare(draft, outcome, signal, earlier) };
   }
 
