@@ -236,6 +236,10 @@ describe('from the editor to the chat', () => {
     await window.contextMenu(window.token('withdraw'), 'Ask Agent About Selection');
     await chips().getByText('account.js:14').waitFor();
     window.api.play([DONE]);
+    // The editor hands the focus to a webview after a pause, and may take it from the box for a moment as it does.
+    let steady = 0;
+    const hasCursor = () => window.composer.evaluate((box) => document.hasFocus() && document.activeElement === box);
+    await expect.poll(async () => (steady = (await hasCursor()) ? steady + 1 : 0)).toBeGreaterThan(3);
     await window.page.keyboard.type('What is this?\n');
     await window.shown(DONE.say);
     expect(window.api.history()).toMatch(/src\/account\.js.*14-14.*\\nwithdraw\\n.*What is this\?/);
