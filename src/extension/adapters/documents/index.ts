@@ -20,6 +20,9 @@ const NO_SUCH_FILE = new Set<unknown>(['ENOTDIR', 'ENAMETOOLONG', 'EINVAL']);
 /** Shared by the conversations of a window. */
 const parsed = new Map<string, { stamp: unknown[]; document: Promise<Document> }>();
 
+/** Several features list one kind of file for the same request, so a listing stands until the event loop turns. */
+const thisTurn = new Map<string, Promise<Found[]>>();
+
 const unusable = (path: string, problem: string, real = path): Document => ({
   path,
   real,
@@ -159,7 +162,15 @@ export function openDocuments({ home, userHome }: { home: string; userHome: stri
     under,
     skillsIn,
     folders,
-    all: async (kind, roots) =>
-      eachOnce((await Promise.all(folders(kind, roots).map(({ folder, scope }) => under(folder, scope)))).flat()),
+    all(kind, roots) {
+      const listed = folders(kind, roots);
+      const key = listed.map(({ folder }) => folder).join('\0');
+      if (!thisTurn.size) setImmediate(() => thisTurn.clear());
+      const all =
+        thisTurn.get(key) ??
+        Promise.all(listed.map(({ folder, scope }) => under(folder, scope))).then((lists) => eachOnce(lists.flat()));
+      thisTurn.set(key, all);
+      return all;
+    },
   };
 }

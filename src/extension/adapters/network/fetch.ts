@@ -48,7 +48,8 @@ export async function send(url: URL, init: RequestInit, route: http.RequestOptio
       if (stale && !signal?.aborted) resolve(send(url, init, route));
       else reject(error);
     });
-    request.end(init.body ?? undefined);
+    // As bytes, a long history is encoded once, and not again for its length.
+    request.end(typeof init.body === 'string' ? Buffer.from(init.body) : (init.body ?? undefined));
   });
 }
 

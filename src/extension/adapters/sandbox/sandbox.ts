@@ -49,7 +49,7 @@ export class Sandbox {
   start(launch: Launch, readOnly: boolean, readable: string[] = []): Promise<Started> {
     return this.#inTurn(async () => {
       const cell = await this.#freshCell(readable);
-      const started = await cell.supervisor.start(launch);
+      const started = await cell.supervisor.start(launch, readOnly);
       cell.exposed ||= !readOnly;
       this.#startWatching();
       return { ...started, exited: started.exited.then((exit) => ({ ...exit, endedBecause: cell.verdict })) };

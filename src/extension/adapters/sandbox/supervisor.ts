@@ -7,14 +7,14 @@ import { OutputPipe } from '../shell/output-pipe';
 import { TAG, endTree } from '../shell/process-tree';
 import { startFailure } from './requirements';
 
-/** A shell that is started ahead of time and waits for one command. It reports its last folder on descriptor 9. */
+/** A shell that is started ahead of time and waits for one command. It reports its code and last folder on descriptor 9. */
 const WORKER = [
   `IFS= read -r -d '' __pipe && IFS= read -r -d '' __cwd && IFS= read -r -d '' __command || exit`,
   'exec 9>&1 </dev/null >"$__pipe" 2>&1',
   'cd -- "$__cwd" || exit',
   'eval "$__command" 9>&-',
   '__code=$?',
-  `{ set +x; builtin cd -P . && builtin printf 'cwd %s %s\\0' "$${TAG}" "$PWD" >&9; } 2>/dev/null`,
+  `{ set +x; builtin cd -P . && builtin printf 'cwd %s %s %s\\0' "$${TAG}" "$__code" "$PWD" >&9; } 2>/dev/null`,
   'exit $__code',
 ].join('; ');
 
@@ -59,6 +59,8 @@ interface Worker {
   /** As the sandbox numbers it. */
   group?: string;
   cwd?: string;
+  /** Its command can have set no trap, so nothing more happens once that has returned. */
+  readOnly?: boolean;
   finish?(code: number): void;
 }
 
@@ -123,13 +125,15 @@ export class Supervisor {
     return this.#reaper === undefined || childrenOf(this.#reaper).length !== 1;
   }
 
-  async start(launch: Launch): Promise<Started> {
+  async start(launch: Launch, readOnly: boolean): Promise<Started> {
     const path = await this.#options.custodian.pipe(this.#options.folder);
     if (!this.alive) throw new Error('The sandbox ended before the command started. Run it again.');
-    const pipe = new OutputPipe(path, (chunk) => launch.output(chunk));
     const worker = this.#prepare();
+    worker.readOnly = readOnly;
     this.#spare = undefined;
     this.#send('run', path, launch.cwd, launch.command);
+    // The command waits at its end of the pipe until this one is open, so the two get ready side by side.
+    const pipe = new OutputPipe(path, (chunk) => launch.output(chunk));
     const exited = new Promise<{ code: number; cwd?: string }>((resolve) => {
       worker.finish = (code) => {
         pipe.finish();
@@ -172,8 +176,11 @@ export class Supervisor {
     const worker = this.#workers.get(tag);
     if (!worker) return;
     if (kind === 'group') worker.group = value;
-    else if (kind === 'cwd') worker.cwd = value;
     else if (kind === 'exit') this.#finish(worker, Number(value));
+    else if (kind === 'cwd') {
+      worker.cwd = value.slice(value.indexOf(' ') + 1);
+      if (worker.readOnly) this.#finish(worker, Number.parseInt(value));
+    }
   }
 
   #finish(worker: Worker, code: number): void {

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync, rmSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, rm } from 'node:fs';
 import { Socket } from 'node:net';
 
 const CHUNK = 64 * 1024;
@@ -26,7 +26,8 @@ export class OutputPipe {
   /** Hands over what has been written so far. Later output is read and dropped, so that its writer never blocks. */
   finish(): void {
     closeSync(this.writer);
-    rmSync(this.path, { force: true });
+    // Nothing waits for this, and its folder is removed in the end anyway.
+    setTimeout(() => rm(this.path, () => undefined), 5).unref();
     const buffer = Buffer.allocUnsafe(CHUNK);
     for (let left = LAST_READS; left && !this.#socket.destroyed; left--) {
       let length: number;

@@ -60,6 +60,7 @@ export class Runner {
       return outcome;
     if (!sharesWorkspace(agent)) return outcome;
     const own = this.#running.get(call.id);
+    if (!own && effect.readOnly && !this.#catalog.armed) return outcome;
     const checks = own ? [own] : this.#recognize(effect.command, effect.cwd, agent);
     // Of a chain that failed, the exit code does not tell which part did.
     if (!checks.length || (failed && checks.length > 1) || typeof content !== 'string') return outcome;

@@ -29,6 +29,7 @@ export interface Instructions extends Feature {
 /** Supplies the person's and the project's instruction files, as saved: a buffer would be news at every step. */
 export function instructionsFeature(homes: Homes, documents: Documents, settings: Settings): Instructions {
   const reported = new Set<string>();
+  const standing = new Map<object, Place[]>();
   /** What a folder below a root holds. It is looked at once in a turn, since there may be hundreds. */
   const nested = new Map<string, Place[]>();
 
@@ -41,7 +42,8 @@ export function instructionsFeature(homes: Homes, documents: Documents, settings
         );
       return nested.get(folder) ?? [];
     });
-    const places = [...standingPlaces(homes, agent.roots), ...below];
+    if (!standing.has(agent.roots)) standing.set(agent.roots, standingPlaces(homes, agent.roots));
+    const places = [...(standing.get(agent.roots) ?? []), ...below];
     return load(places, { agent, documents, settings: settings.files(), userHome: homes.userHome });
   }
 
@@ -72,7 +74,10 @@ export function instructionsFeature(homes: Homes, documents: Documents, settings
       const content = news.map((text) => ({ type: 'text' as const, text }));
       if (news.length) agent.post({ from: 'reins', content, quiet: true, facts: supplied.with(now) });
     },
-    afterTurn: () => nested.clear(),
+    afterTurn() {
+      nested.clear();
+      standing.clear();
+    },
     restate: async (agent) =>
       (await all(agent)).flatMap((file) => (file.text ? [{ type: 'text', text: quote(file, agent) }] : [])),
     commands: () => [
