@@ -8,23 +8,31 @@ const MAX_REPORTED = 20;
 const MAX_MESSAGE_LENGTH = 400;
 /** How long after its planning an edit waits for a server that is starting. */
 const BASELINE_PATIENCE_MS = 1500;
+/** A server that reads a large file would take the processor from the review that is opening. */
+const REVIEW_HEAD_START_MS = 1000;
 
 /** The errors before a group of edits that were planned together. */
 class Baseline {
   readonly paths: string[] = [];
-  readonly ready: Promise<unknown>;
   /** Set only if the servers answered before anything was written. */
   check?: Check;
   late = false;
+  readonly #take: () => Promise<void>;
+  #ready: Promise<unknown> | undefined;
 
   constructor(language: LanguageServices, starting: () => void) {
-    const take = async () => {
+    this.#take = async () => {
       starting();
       const check = await language.check(this.paths);
       if (check.settled && !this.late) this.check = check;
     };
-    const taken = Promise.resolve().then(take);
-    this.ready = Promise.race([taken.catch(() => undefined), sleep(BASELINE_PATIENCE_MS, undefined, { ref: false })]);
+    setTimeout(() => void this.ready(), REVIEW_HEAD_START_MS).unref();
+  }
+
+  /** Asks the servers now, if that has not begun. */
+  ready(): Promise<unknown> {
+    const patience = () => sleep(BASELINE_PATIENCE_MS, undefined, { ref: false });
+    return (this.#ready ??= Promise.race([this.#take().catch(() => undefined), patience()]));
   }
 }
 
@@ -49,7 +57,7 @@ export class NewErrors {
 
   async beforeWrite(path: string): Promise<void> {
     const baseline = this.#baselines.get(path);
-    await baseline?.ready;
+    await baseline?.ready();
     if (baseline) baseline.late = true;
   }
 
