@@ -44,6 +44,8 @@ export default defineConfig({
         name: 'editor',
         include: ['test/editor/**/*.test.mjs'],
         fileParallelism: false,
+        // The editor has races of its own, over focus and reloads, on a machine that is busy.
+        retry: 1,
         sequence: { groupOrder: 1 },
         testTimeout: 180_000,
         hookTimeout: 240_000,

@@ -281,11 +281,13 @@ test('a half-decided edit and unsaved typing in it wait through a reload', async
   await window.card(CARD).getByText('Accepted').waitFor();
   await expect.poll(hunkLenses).toBe(1);
   await window.answer(CARD, 'Edit Proposal');
-  await typeIntoProposal('mine;\n');
+  await typeIntoProposal('unsaved;\n');
+  // The editor backs up unsaved typing a moment later, and in a browser it cannot do so while it reloads.
+  await expect.poll(() => spawnSync('grep', ['-rqs', '^unsaved;$', window.home]).status).toBe(0);
   await window.reload();
-  await expect.poll(window.activeText).toContain('mine;');
+  await expect.poll(window.activeText).toContain('unsaved;');
   await window.answer(CARD, 'Accept');
   await window.shown(DONE.say);
-  expect(onDisk()).toBe(`mine;\n${fixed(0, 1)}`);
+  expect(onDisk()).toBe(`unsaved;\n${fixed(0, 1)}`);
   expect(window.api.requests).toHaveLength(2);
 });

@@ -5,6 +5,9 @@ import type { Panels } from './panel/panels';
 import { asPlainText, report } from './report';
 import type { OpenSession } from './sessions';
 
+/** The editor reports late that a view was hidden. */
+const LOOKING_AWAY_MS = 3000;
+
 /** Says, outside the panel, that an agent works, needs the person or has finished. None of it takes the focus. */
 export class Attention implements vscode.Disposable {
   readonly #status = vscode.window.createStatusBarItem('reins.status', vscode.StatusBarAlignment.Right, 101);
@@ -14,6 +17,8 @@ export class Attention implements vscode.Disposable {
   #known = new Map<OpenSession, ConversationState['status']>();
   /** The ids of conversations that finished out of sight and have not been looked at since. */
   readonly #unseen = new Set<string>();
+  /** When each status changed, for as long as that may yet be announced. */
+  readonly #news = new Map<OpenSession, number>();
   #drawn = '';
 
   constructor(panels: Panels, titleOf: (id: string) => string) {
@@ -41,7 +46,15 @@ export class Attention implements vscode.Disposable {
     const before = this.#known;
     this.#known = new Map(sessions.map((session) => [session, session.chat.status]));
     const changed = sessions.filter((session) => this.#known.get(session) !== (before.get(session) ?? 'idle'));
-    for (const session of changed) if (before.has(session) && !this.#inSight(session)) this.#announce(session);
+    for (const session of changed) if (before.has(session)) this.#news.set(session, Date.now());
+    for (const [session, at] of this.#news) {
+      const isFresh = this.#known.has(session) && Date.now() - at < LOOKING_AWAY_MS;
+      // Only a question is still news to someone who looked away as it came.
+      const mayYetBeMissed = isFresh && this.#inSight(session) && session.chat.status === 'waiting';
+      if (mayYetBeMissed) continue;
+      this.#news.delete(session);
+      if (isFresh && !this.#inSight(session)) this.#announce(session);
+    }
     for (const session of sessions) {
       if (this.#inSight(session) || session.chat.status !== 'idle') this.#unseen.delete(session.conversation.store.id);
     }
