@@ -8,7 +8,7 @@ import { subjectOf } from '../extension/core/subject';
 import type { Entry, EntryOf } from '../protocol/entries';
 import { type Evidence, holdsNow } from '../protocol/evidence';
 import type { Spending } from '../protocol/usage';
-import type { ToolCall } from '../protocol/wire';
+import { type ToolCall, textsIn } from '../protocol/wire';
 import type { Options } from './options';
 
 /** Raised only when a documented line or field changes its meaning or goes. */
@@ -122,9 +122,7 @@ export class Report {
     for (const call of calls) this.#calls.set(call.id, realCall(call));
     if (agent !== LEAD) return;
     // A reply that was cut or paused goes on in the next one.
-    const text =
-      (this.#goesOn ? this.#text : '') +
-      reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    const text = (this.#goesOn ? this.#text : '') + textsIn(reply.content).join('');
     this.#goesOn = !calls.length && (reply.stop === 'max_tokens' || reply.stop === 'pause_turn');
     if (calls.length && text.trim()) progress(text.trim());
     this.#text = text;

@@ -44,7 +44,9 @@ export interface ResultView {
 
 export type ResultStatus = 'done' | 'failed' | 'rejected' | 'denied' | 'cancelled';
 
-export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+/** From least to most. */
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
 
 export interface Choices {
   mode: Mode;

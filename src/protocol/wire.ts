@@ -65,3 +65,8 @@ export interface Reply {
   malformed?: string[];
   usage: Usage;
 }
+
+/** The texts among some blocks, in order. */
+export function textsIn(blocks: readonly Block[]): string[] {
+  return blocks.flatMap((block) => (block.type === 'text' ? block.text : []));
+}

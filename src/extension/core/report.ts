@@ -1,4 +1,5 @@
 import type { EntryOf } from '../../protocol/entries';
+import { textsIn } from '../../protocol/wire';
 import type { Agent } from './agent';
 import type { Fold } from './log';
 
@@ -17,7 +18,7 @@ export const latest: Fold<Latest> = {
     if (entry.type === 'end') return { ...state, end: entry };
     if (entry.type !== 'reply') return state;
     const { content, stop } = entry.reply;
-    const said = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    const said = textsIn(content).join('');
     const text = state.goesOn ? state.text + said : said.trim() ? said : stop === 'tool_use' ? state.text : '';
     return { text, goesOn: stop === 'max_tokens' || stop === 'pause_turn', steps: state.steps + 1 };
   },

@@ -1,6 +1,6 @@
 import type { Entry, EntryOf, Live, Todo } from '../../protocol/entries';
 import type { ConversationState, ToolRow } from '../../protocol/panel';
-import type { ToolCall } from '../../protocol/wire';
+import { type ToolCall, textsIn } from '../../protocol/wire';
 import type { Asked } from '../core/gate/approvals';
 import { verdictsOf } from '../core/gate/draft';
 import { typedCall } from '../core/gate/own-call';
@@ -152,7 +152,7 @@ export class Projection {
 
   #takeResult({ call, at, status, content, view: { detail, todos, ...view } = {} }: EntryOf<'result'>): void {
     if (todos) this.todos = todos;
-    const text = detail ?? content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    const text = detail ?? textsIn(content).join('\n');
     const images = content.flatMap((block) =>
       block.type === 'image' ? `data:${block.source.media_type};base64,${block.source.data}` : [],
     );

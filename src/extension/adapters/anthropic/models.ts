@@ -1,10 +1,9 @@
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
-import type { Effort } from '../../../protocol/entries';
+import { EFFORTS } from '../../../protocol/entries';
 import type { ModelTraits } from '../../core/model';
 import type { Provider } from './connection';
 
 export const DEFAULT_MODEL = 'claude-opus-5-6';
-export const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 /** A model's traits, and what else shapes a request to it. */
 export interface Model extends ModelTraits {
@@ -23,7 +22,7 @@ const CURRENT = {
   contextWindow: 1_000_000,
   maxTokens: 64_000,
   maxTokensCeiling: 128_000,
-  efforts: EFFORTS,
+  efforts: [...EFFORTS],
   clearsToolResults: true,
   claude: true,
   thinks: true,

@@ -1,9 +1,9 @@
 import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages/messages';
-import type { Effort } from '../../../protocol/entries';
+import { type Effort, EFFORTS } from '../../../protocol/entries';
 import type { Block, Content, Message } from '../../../protocol/wire';
 import type { ModelRequest } from '../../core/model';
 import type { Provider } from './connection';
-import { EFFORTS, type Model } from './models';
+import { type Model } from './models';
 
 const CACHE = { cache_control: { type: 'ephemeral' } } as const;
 const EAGER = { eager_input_streaming: true };

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Entry, EntryOf } from '../../../protocol/entries';
 import type { ConversationListing, ConversationMatch } from '../../../protocol/history';
+import { textsIn } from '../../../protocol/wire';
 import { LEAD } from '../../core/conversation';
 import { Log } from '../../core/log';
 import { subjectOf } from '../../core/subject';
@@ -154,9 +155,7 @@ async function spokenIn(folder: string): Promise<string[]> {
 function wordsOf(entry: Entry | undefined): string[] {
   if (entry?.type === 'queued') return entry.input.shown ? [entry.input.shown.text] : [];
   if (entry?.type === 'compaction') return [entry.summary];
-  return entry?.type === 'reply'
-    ? entry.reply.content.flatMap((block) => (block.type === 'text' ? [block.text] : []))
-    : [];
+  return entry?.type === 'reply' ? textsIn(entry.reply.content) : [];
 }
 
 function excerptOf(texts: string[], words: string[]): string {

@@ -1,9 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Decision } from '../../../protocol/approvals';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../agent';
 import { defineFact } from '../log';
 import { NOT_RUN, type Result, failure, recordResult } from './results';
 import { approveAndRun, planRun } from './run';
+
+const PREFIX = 'own_';
+
+export function isOwnCall(id: string): boolean {
+  return id.startsWith(PREFIX);
+}
 
 /**
  * What becomes of a call that would ask. `written`: the person wrote or confirmed it, so it asks only to leave the
@@ -23,7 +30,7 @@ export async function ownCall(
   { name, input, asking, typed }: { name: string; input: unknown; asking: Asking; typed?: true },
   signal: AbortSignal,
 ): Promise<Result & { text: string }> {
-  const call = { type: 'tool_use' as const, id: `own_${randomUUID()}`, name, input };
+  const call = { type: 'tool_use' as const, id: PREFIX + randomUUID(), name, input };
   const logged = JSON.parse(JSON.stringify(input), (_, value) =>
     typeof value === 'string' ? agent.mask(value) : value,
   );
@@ -37,7 +44,7 @@ export async function ownCall(
     (error: unknown) => (signal.aborted ? NOT_RUN : failure(error)),
   );
   recordResult(agent, call, result);
-  const text = agent.screen(result.content).flatMap((block) => (block.type === 'text' ? block.text : []));
+  const text = textsIn(agent.screen(result.content));
   return { ...result, text: text.join('\n') };
 }
 

@@ -1,11 +1,13 @@
 // What the log says of checks and of the files that they saw.
 import type { CheckResult } from '../../../protocol/evidence';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { LEAD } from '../../core/conversation';
 import { type Fold, defineFact } from '../../core/log';
 import { isByAgent, netChanges } from '../../core/net-changes';
 import { isInside } from '../../core/paths';
 import { type ChangeRecord, type Delta, changeFact, changeRecords } from '../../core/snapshots';
+import { isOwnCall } from '../../core/gate/own-call';
 import { type Runnable, keyOf } from './check';
 
 export interface Ran extends Runnable, Pick<CheckResult, 'status' | 'summary'> {
@@ -65,8 +67,8 @@ const tally: Fold<Tally> = {
     }
     for (const each of ran.of(entry) ?? []) {
       const { call = '', content = [] } = entry.type === 'result' ? entry : {};
-      const output = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
-      const seen = agent === LEAD && !call.startsWith('own_');
+      const output = textsIn(content).join('\n');
+      const seen = agent === LEAD && !isOwnCall(call);
       state.runs.push({ ...each, id, started: state.starts.get(call) ?? id, output, seen });
     }
     return state;

@@ -1,4 +1,4 @@
-import type { Message, Reply } from '../../../protocol/wire';
+import { type Message, type Reply, textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { Halt } from '../../core/errors';
 import { ModelError, type ModelRequest } from '../../core/model';
@@ -109,7 +109,7 @@ function startOf(text: string, tokens: number): string {
 
 /** Words beside a tool call are the model going on with its work, and no summary. */
 function summaryIn({ content }: Reply): string | undefined {
-  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const text = textsIn(content).join('');
   const inTags = /<summary>(.*)<\/summary>/s.exec(text)?.[1];
   if (inTags === undefined && content.some(({ type }) => type === 'tool_use')) return undefined;
   return (inTags ?? text.replace('<summary>', '')).trim() || undefined;

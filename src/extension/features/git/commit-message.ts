@@ -1,3 +1,4 @@
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { Repositories } from '../../core/repositories';
 import { clip } from '../../core/text/clip';
@@ -25,10 +26,7 @@ export async function commitMessage(
     },
     signal,
   );
-  const message = reply.content
-    .flatMap((block) => (block.type === 'text' ? block.text : []))
-    .join('')
-    .trim();
+  const message = textsIn(reply.content).join('').trim();
   if (!message || reply.stop !== 'end_turn') throw new Error('The model did not write a commit message. Try again.');
   return agent.mask(message);
 }

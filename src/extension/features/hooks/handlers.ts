@@ -1,4 +1,5 @@
 // The four types of hook. Each comes to an exit code and output, as a command does.
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { RunDirect } from '../../core/direct';
 import { type SettingsFile, valueAt } from '../../core/settings';
@@ -84,7 +85,7 @@ async function runPrompt({ handler: { prompt = '', model }, input, agent, signal
     messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text }] }],
   };
   const { content } = await agent.aside('hook', request, signal, { optional: true });
-  const said = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const said = textsIn(content).join('');
   const { ok, decision, reason } = JSON.parse(/\{.*\}/s.exec(said)?.[0] ?? '{}');
   if (typeof ok !== 'boolean' && !decision) throw new Error('the model gave no verdict');
   return succeeded(ok === false || decision === 'block' ? JSON.stringify({ decision: 'block', reason }) : '');

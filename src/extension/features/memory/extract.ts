@@ -2,7 +2,7 @@
 // has read in a file, a page or a result can become a memory.
 import * as z from 'zod/mini';
 import type { Entry } from '../../../protocol/entries';
-import type { Reply } from '../../../protocol/wire';
+import { type Reply, textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { ModelRequest } from '../../core/model';
 import { clip } from '../../core/text/clip';
@@ -80,7 +80,7 @@ const Choice = z.object({
 
 /** The items of the JSON list in a reply that have this shape. */
 export function listIn<T>({ content }: Reply, shape: z.ZodMiniType<T>): T[] {
-  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const text = textsIn(content).join('');
   const items: unknown[] = JSON.parse(/\[.*\]/s.exec(text)?.[0] ?? '[]');
   return items.flatMap((item) => z.safeParse(shape, item).data ?? []);
 }

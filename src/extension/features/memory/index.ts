@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { PageSection } from '../../../protocol/pages';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Feature } from '../../core/feature';
@@ -129,12 +130,7 @@ export function memoryFeature(options: MemoryOptions): Memory {
     async beforeStep(agent) {
       const asked = agent.inbox.due.filter(({ input }) => input.from !== 'reins' && !input.quiet);
       if (!asked.length || !options.isOn() || agent.inbox.due.some(({ input }) => input.facts?.recalled)) return;
-      const request = asked
-        .flatMap(
-          ({ input }) =>
-            input.shown?.text ?? input.content.flatMap((block) => (block.type === 'text' ? block.text : [])),
-        )
-        .join('\n');
+      const request = asked.flatMap(({ input }) => input.shown?.text ?? textsIn(input.content)).join('\n');
       await recall(request, agent);
       const isFirst = !agent.parent && !agent.fold(transcript).messages.length;
       if (isFirst && CARRY_ON.test(request.slice(0, 500))) await handOver(undefined, agent);

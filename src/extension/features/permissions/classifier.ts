@@ -1,5 +1,6 @@
 // The judge of `auto` mode. It sees nothing that a file, a page or the agent's prose could have planted.
 import type { Decision } from '../../../protocol/approvals';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import { birthOf } from '../../core/family';
@@ -58,7 +59,7 @@ export async function classify(
       },
       AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
     );
-    const text = reply.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('');
+    const text = textsIn(reply.content).join('');
     const [, word, why = ''] = /^(allow|deny|ask): *(.*)$/i.exec(text.trim()) ?? [];
     const verdict = reply.stop === 'end_turn' ? word?.toLowerCase() : undefined;
     if (!verdict) return unsettled('Auto mode got no clear verdict.');

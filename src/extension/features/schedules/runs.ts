@@ -1,6 +1,7 @@
 // A run lasts from a schedule's prompt to the next message, so its cap holds for the agents that it starts too.
 import type { EntryOf } from '../../../protocol/entries';
 import { type Spending, dollars } from '../../../protocol/usage';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { LEAD } from '../../core/conversation';
 import { Halt } from '../../core/errors';
@@ -70,7 +71,7 @@ export function afterRun(schedule: Schedule, { entry, at, day, spending, outcome
   const usd = counted(spending);
   const more = Math.max(0, usd - (schedule.last?.entry === entry ? schedule.last.usd : 0));
   const blocks = outcome === 'done' ? (lead.fold(transcript).lastReply?.content ?? []) : [];
-  const reply = lead.mask(blocks.map((block) => (block.type === 'text' ? block.text : '')).join(''));
+  const reply = lead.mask(textsIn(blocks).join(''));
   return {
     ...schedule,
     spent: { day, today: spentOn(day, schedule) + more, total: schedule.spent.total + more },

@@ -1,4 +1,4 @@
-import type { Effort, Facts } from '../../../protocol/entries';
+import { type Facts, EFFORTS } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { listOf, textOf } from '../../core/documents';
 import { ownCall } from '../../core/gate/own-call';
@@ -10,7 +10,6 @@ import { type Quote, mentionedFiles } from './mentions';
 import { type Use, used } from './uses';
 
 export const POWERS = "skills' permissions";
-const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 const MAX_LENGTH = 400_000;
 
 export interface Sources extends CatalogSources {

@@ -1,6 +1,6 @@
 import type { Entry } from '../../../protocol/entries';
 import type { Action, Page, PageItem } from '../../../protocol/pages';
-import type { Content } from '../../../protocol/wire';
+import { type Content, textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { type Child, mailed, messageAction, nameOf } from '../../core/children';
 import { childrenOf } from '../../core/family';
@@ -13,8 +13,7 @@ import type { Roles } from './roles';
 const MAX_TEXT_LENGTH = 5000;
 const MAX_ITEMS = 500;
 
-const textIn = (content: Content[]) =>
-  clip(content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n'), MAX_TEXT_LENGTH);
+const textIn = (content: Content[]) => clip(textsIn(content).join('\n'), MAX_TEXT_LENGTH);
 const firstLine = (text: string) => clip(text.trim().split('\n', 1)[0] ?? '', 200);
 const isRunning = ({ id }: Child, lead: Agent) => lead.conversation.agents.get(id)?.running ?? false;
 const stopAction = ({ id }: Child): Action => ({ label: 'Stop', command: 'agents', args: `stop ${id}` });

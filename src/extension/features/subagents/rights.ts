@@ -3,6 +3,7 @@ import type { Agent } from '../../core/agent';
 import { lineOf } from '../../core/family';
 import type { Action } from '../../core/feature';
 import { type Role, looksOnly } from '../../core/role';
+import { isOwnCall } from '../../core/gate/own-call';
 import { EDIT_TOOLS } from './roles';
 
 const MAX_DEPTH = 3;
@@ -62,7 +63,7 @@ export function judgeByRole(action: Action, agent: Agent, matches: Matcher): Dec
   };
   for (const role of rolesOver(agent)) {
     // A call that no model made, such as a check or the person's own command, is not the coordinator's doing.
-    const bound = role.readOnly || (role.coordinator && !action.call.id.startsWith('own_'));
+    const bound = role.readOnly || (role.coordinator && !isOwnCall(action.call.id));
     if (bound && !looksOnly(action.effects))
       return deny(`The ${role.name} changes nothing, and runs only commands that read.`);
     const barred = role.disallowedTools?.find((rule) => rule.includes('(') && meets(rule));

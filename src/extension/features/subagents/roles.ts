@@ -1,5 +1,5 @@
 import { MODES } from '../../../protocol/approvals';
-import type { Effort } from '../../../protocol/entries';
+import { EFFORTS } from '../../../protocol/entries';
 import type { PageItem } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
 import { agentKey } from '../../core/agent-names';
@@ -34,7 +34,6 @@ const BUILT_IN: Role[] = [
 ];
 
 const IGNORED = ['mcpServers', 'initialPrompt'];
-const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 const oneOf = <T extends string>(value: string | undefined, all: readonly T[]) => all.find((each) => each === value);
 

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { textsIn } from '../../../protocol/wire';
 import { defineTool } from '../../core/tool';
 import { untrusted } from '../../core/untrusted';
 import system from './searcher.md';
@@ -40,7 +41,7 @@ export const webSearch = defineTool({
         if (!pages.size && fault) throw new Error(`The search failed: ${fault}.`);
         // Without a search, the digest would be the small model's memory.
         if (!searches.length) throw new Error('The server made no search. Use WebFetch with an address that you know.');
-        const digest = reply.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('');
+        const digest = textsIn(reply.content).join('');
         const sources = [...pages].map(([url, title]) => `- ${title}: ${url}`).join('\n');
         const text = `${digest}\n\nSources:\n${sources || 'none'}`;
         const view = { summary: `${pages.size} source${pages.size === 1 ? '' : 's'}`, detail: text };
