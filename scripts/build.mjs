@@ -35,6 +35,10 @@ const lazyPackages = {};
 const splitLazyPackages = {
   name: 'split-lazy-packages',
   setup(bundler) {
+    bundler.onResolve({ filter: /\.lazy$/ }, ({ path }) => ({
+      path: `./${basename(path, '.lazy')}.js`,
+      external: true,
+    }));
     bundler.onResolve({ filter: /^[@a-z]/ }, ({ path, kind, importer }) => {
       if (kind !== 'dynamic-import' || path.startsWith('node:') || importer.includes('node_modules')) return undefined;
       const name = path.replace('@', '').replaceAll('/', '-');
@@ -44,10 +48,11 @@ const splitLazyPackages = {
   },
 };
 
-/** Each `NAME.process.ts` is a program that Reins starts, built as dist/NAME.js. */
-const programs = readdirSync('src', { recursive: true })
-  .filter((file) => file.endsWith('.process.ts'))
-  .map((file) => [basename(file, '.process.ts'), join('src', file)]);
+/** Each `NAME.process.ts` is a program that Reins starts, and each `NAME.lazy.ts` a module that it imports on first use. */
+const apart = readdirSync('src', { recursive: true }).flatMap((file) => {
+  const name = /^(.+)\.(?:process|lazy)\.ts$/.exec(basename(file))?.[1];
+  return name ? [{ out: name, in: join('src', file) }] : [];
+});
 
 async function buildNode() {
   const shared = { ...node, outdir: 'dist', plugins: [splitLazyPackages] };
@@ -65,7 +70,7 @@ async function buildNode() {
       entryPoints: { extension: 'src/extension/editor/activate.ts', window: 'src/extension/editor/window.ts' },
       external: ['vscode', './window.js'],
     }),
-    build({ ...shared, entryPoints: Object.fromEntries(programs) }),
+    build({ ...shared, entryPoints: apart }),
   ]);
   results.push(await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' }));
   chmodSync('dist/cli.js', 0o755);
