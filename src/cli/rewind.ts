@@ -1,11 +1,11 @@
 import { parseArgs } from 'node:util';
 import { conversationIds, projectFolder } from '../extension/adapters/store/project';
 import { type Session, compose } from '../extension/compose';
-import { messageOf } from '../extension/core/errors';
 import { shortPath } from '../extension/core/paths';
 import { clip, count } from '../extension/core/text/clip';
 import type { Host } from '../extension/host';
 import type { Refusal } from '../protocol/undo';
+import type { Job } from './command';
 import { cliHost } from './host';
 import { parseOptions } from './options';
 import { inert, print, progress } from './report';
@@ -35,14 +35,10 @@ function parse(args: string[]) {
   return { ...values, number: number === undefined ? undefined : Number(number) };
 }
 
-/** Runs `reins rewind`, and returns its exit code. Throws on wrong usage. */
-export async function rewind(args: string[]): Promise<number> {
+export function rewind(args: string[]): Job {
   const options = parse(args);
-  if (options.help) {
-    print(usage.trimEnd());
-    return 0;
-  }
-  try {
+  if (options.help) return () => print(usage.trimEnd());
+  return async () => {
     // No model is called, so any address will do where there is no key.
     const host = cliHost(parseOptions([]), { ANTHROPIC_BASE_URL: 'http://localhost', ...process.env });
     const id = options.resume ?? conversationIds(projectFolder(host.home, host.roots[0]))[0];
@@ -50,10 +46,7 @@ export async function rewind(args: string[]): Promise<number> {
     const refused = await within(host, id, (session) => run(session, options));
     for (const { path, reason } of refused) progress(`not restored  ${shortPath(path, host.roots)}: ${reason}`);
     return refused.length ? 1 : 0;
-  } catch (error) {
-    progress(`reins: ${messageOf(error)}`);
-    return 1;
-  }
+  };
 }
 
 /** The id of a new conversation that goes on from the end of this one. */
