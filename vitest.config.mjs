@@ -4,15 +4,7 @@ import { defineConfig } from 'vitest/config';
 /** Prompts are imported as text, as in the build. */
 const markdownAsText = {
   name: 'markdown-as-text',
-  load: (id) =>
-    id.endsWith('.md')
-      ? `/** They replace a module, so they need modules of their own. */
-const MOCKING = ['test/features/checkpoints/tracking.test.mjs'];
-
-const quick = { maxWorkers: 3, testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000, interval: 10 } } };
-
-export default ${JSON.stringify(readFileSync(id, 'utf8'))}`
-      : undefined,
+  load: (id) => (id.endsWith('.md') ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))}` : undefined),
 };
 
 const project = (test) => ({ plugins: [markdownAsText], test });

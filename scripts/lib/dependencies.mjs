@@ -4,7 +4,7 @@ import { npm, root, say, SetupError } from './run.mjs';
 
 const modules = path.join(root, 'node_modules');
 
-function readManifest(folder) {
+export function readManifest(folder) {
   const file = path.join(folder, 'package.json');
   return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : undefined;
 }

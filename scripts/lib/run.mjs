@@ -32,9 +32,9 @@ export function readFlags(...names) {
 }
 
 /** The `which` package does this, but these scripts start before any package is installed. */
-export function findProgram(name) {
+export function findProgram(name, folders = process.env.PATH ?? '') {
   const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  return (process.env.PATH ?? '')
+  return folders
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder))
     .flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)))

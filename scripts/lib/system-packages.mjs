@@ -26,7 +26,9 @@ function adviceFor(packages) {
   if (process.platform === 'darwin') {
     return packages.includes('chromium') ? 'npx playwright-core install chromium' : 'xcode-select --install';
   }
-  const { install, names } = MANAGERS[Object.keys(MANAGERS).find(findProgram)] ?? { install: 'your installer, for' };
+  const { install, names } = MANAGERS[Object.keys(MANAGERS).find((name) => findProgram(name))] ?? {
+    install: 'your installer, for',
+  };
   return [install, ...packages.map((name) => names?.[name] ?? name)].join(' ');
 }
 
