@@ -100,6 +100,7 @@ export function compose(host: Host, id?: string): Session {
     { recap: ({ parent }) => (parent ? {} : { files: undo.filesChangedInTurn() }) },
     ...(host.named ? [titlesFeature(name)] : []),
     knowledge.last,
+    ...(host.features ?? []),
   ];
   const store = openStore(projectFolder(host.home, roots[0]), id);
   const defaults = { ...host.defaults, mode: safety.mode };

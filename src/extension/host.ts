@@ -1,5 +1,6 @@
 import type { Choices } from '../protocol/entries';
 import type { Network } from './adapters/network/proxy';
+import type { Feature } from './core/feature';
 import type { LanguageServices } from './core/language';
 import type { ModelClient } from './core/model';
 import type { Roots } from './core/paths';
@@ -57,6 +58,10 @@ export interface Host {
   /** Tools that other extensions registered. */
   tools?(): Tool[];
   slashCommands?: SlashCommand[];
+  /** The host's own. They come last. */
+  features?: Feature[];
+  /** Where the agent works in a throwaway copy: turns each path of the checkout in a text into the copy's. */
+  relocate?: (text: string) => string;
   /** The editor's problems, or its terminal's last output, as text. `shows` says which files may be quoted. */
   gather?(source: 'problems' | 'terminal', shows: (path: string) => boolean): Promise<string> | string;
   /** From the command line: checks that must pass, and paths that must not change. */

@@ -49,6 +49,7 @@ export function composeExtensions(host: Host, { safety }: { safety: Safety }): E
     environment,
     network,
     ask: host.ask?.bind(host),
+    relocate: host.relocate,
   });
   const services = { media, spill, openUrl: host.openUrl?.bind(host) };
   const mcp = mcpFeature(openServers(surroundings, safety.settings), trust, services);

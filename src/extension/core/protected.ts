@@ -119,3 +119,6 @@ export function isSecretFile(path: string): boolean {
   const names = path.split(/[\\/]/);
   return isSecretName(names.at(-1) ?? '') && !names.some((name) => PACKAGE_FOLDERS.includes(name));
 }
+
+/** The variables that hold a trace collector's credentials, as `name=value,name=value`. */
+export const COLLECTOR_HEADERS = /^OTEL_EXPORTER_OTLP_(\w+_)?HEADERS$/i;

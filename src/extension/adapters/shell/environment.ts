@@ -1,3 +1,4 @@
+import { COLLECTOR_HEADERS } from '../../core/protected';
 import type { SettingsFile } from '../../core/settings';
 
 const MODEL_KEYS =
@@ -42,7 +43,8 @@ export function attendedEnvironment(inherited: NodeJS.ProcessEnv, credentials: s
   const holdsKey = (value: string) =>
     credentials.some((key) => (key.length < SHORTEST_DISTINCT_KEY ? key && value === key : value.includes(key)));
   const isKept = (name: string, value: string) =>
-    !MODEL_KEYS.test(name) && !UNWANTED.test(name) && (PROXY.test(name) || !holdsKey(value));
+    ![MODEL_KEYS, COLLECTOR_HEADERS, UNWANTED].some((names) => names.test(name)) &&
+    (PROXY.test(name) || !holdsKey(value));
   return Object.fromEntries(
     Object.entries(inherited).flatMap(([name, value]) =>
       value !== undefined && isKept(name, value) ? [[name, value]] : [],

@@ -1,6 +1,7 @@
 // Which values of a secret file, or of the environment, are secrets.
+import { unescape } from 'node:querystring';
 import { parseEnv } from 'node:util';
-import { SECRET_NAME } from '../../core/protected';
+import { COLLECTOR_HEADERS, SECRET_NAME } from '../../core/protected';
 import { isPlaceholder, maskFor } from './masks';
 
 /** An exact text, and what is shown in its place. */
@@ -25,9 +26,16 @@ function hidden(value: string, label: string): Replacement[] {
   return spellings.map((spelling) => [spelling, maskFor(label)]);
 }
 
+/** Any header may be the key, such as `x-honeycomb-team`. A short value is more likely the name of a data set. */
+function secretsInHeaderList(name: string, list: string): Replacement[] {
+  const written = [...list.matchAll(/=\s*(?:[a-z-]+(?: |%20)+)?([^,\s]{12,})/gi)].map(([, value = '']) => value);
+  return written.flatMap((value) => [value, unescape(value)]).flatMap((value) => hidden(value, name));
+}
+
 /** Masks keep line breaks, so a value of several lines is hidden line by line. */
 function secretsOf(name: string, value: string, inSecretFile: boolean): Replacement[] {
   if (isPlaceholder(value)) return [];
+  if (COLLECTOR_HEADERS.test(name)) return secretsInHeaderList(name, value);
   const lines = value.split(/\r?\n|\\n/).map((line) => line.trim());
   if (lines.length > 1) {
     return lines.filter((line) => /^[\w+/=]{16,}$/.test(line)).flatMap((line) => hidden(line, name));
