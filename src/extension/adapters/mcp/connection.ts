@@ -149,7 +149,8 @@ export class Connection {
     const options = { capabilities, logger: {}, ...(this.#negotiates && newer) };
     const client = (this.#client = new Client({ name: 'Reins', version }, options));
     this.#transport = transport;
-    const roots = this.#around.roots.map((root) => ({ uri: pathToFileURL(root).href, name: basename(root) }));
+    const { relocate = String } = this.#around;
+    const roots = this.#around.roots.map((root) => ({ uri: pathToFileURL(relocate(root)).href, name: basename(root) }));
     client.setRequestHandler('roots/list', () => ({ roots }));
     // A question does not say which call it belongs to. The latest is the likeliest.
     client.setRequestHandler(

@@ -7,6 +7,8 @@ export interface Surroundings extends Places {
   /** Without the model's key. */
   environment(): Promise<Record<string, string>>;
   network(): Promise<Network>;
+  /** Where the agent works in a copy of the project, so do its servers. */
+  relocate?: (text: string) => string;
   ask?: (question: {
     prompt: string;
     secret?: boolean;

@@ -57,9 +57,10 @@ export async function launchOf(
   inputs: Record<string, string>,
   around: Surroundings,
 ): Promise<Launch> {
-  const { roots, userHome } = around;
+  const { roots, userHome, relocate = String } = around;
   const inherited = await around.environment();
-  const folder = entry.project ?? roots[0];
+  const project = entry.project ?? roots[0];
+  const folder = relocate(project);
   const named: Record<string, string> = {
     workspaceFolder: folder,
     workspaceRoot: folder,
@@ -81,9 +82,16 @@ export async function launchOf(
   };
   const { headersHelper, ...definition }: Definition = definitionOf(entry.written);
   const filled: Definition = JSON.parse(JSON.stringify(definition), (_, value) =>
-    typeof value === 'string' ? value.replaceAll(VARIABLE, fill) : value,
+    typeof value === 'string' ? relocate(value.replaceAll(VARIABLE, fill)) : value,
   );
-  const own = { ...(filled.envFile && envIn(resolve(folder, filled.envFile))), ...filled.env };
+  // A copy has no secret files.
+  const envFile =
+    filled.envFile &&
+    resolve(
+      project,
+      filled.envFile.replace(folder, () => project),
+    );
+  const own = { ...(envFile && envIn(envFile)), ...filled.env };
   const headers = present(filled.headers ?? {});
   const variables = { ...own, ...headers };
   const secrets = Object.entries(variables).flatMap(([name, value]) =>
