@@ -64,6 +64,8 @@ export interface Host {
   relocate?: (text: string) => string;
   /** The editor's problems, or its terminal's last output, as text. `shows` says which files may be quoted. */
   gather?(source: 'problems' | 'terminal', shows: (path: string) => boolean): Promise<string> | string;
+  /** From the command line: commands run in an E2B virtual machine. */
+  e2b?: boolean;
   /** From the command line: checks that must pass, and paths that must not change. */
   proof?: { checks: string[]; protect: string[] };
   /** The most model calls and dollars that a run may take. */
