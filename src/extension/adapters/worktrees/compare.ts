@@ -104,7 +104,8 @@ export async function workOf(held: Held): Promise<Work[]> {
   return work;
 }
 
-async function describe(top: string, file: string, from: Copy, to: Copy): Promise<Work> {
+/** How a file under `top` is taken from one version to another. */
+export async function describe(top: string, file: string, from: Copy, to: Copy): Promise<Work> {
   if (isObstructed(join(top, file))) return { file, kind: 'stuck' };
   const [before, after] = await Promise.all([from, to].map(textOf));
   const form = from ? before : { encoding: 'utf-8', bom: false };

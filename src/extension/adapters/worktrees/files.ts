@@ -1,12 +1,12 @@
 // The files of a checkout, as bytes. Nothing here follows a link.
 import { join } from 'node:path';
+import type { Copy } from '../../core/delivery';
 import { blobName } from '../checkpoints/blob-store';
 import { LIMITS, isBehindLink, putEntry, readEntry, statOf } from '../checkpoints/disk';
 import type { RunGit } from '../git/checkout';
 import { fields } from '../git/client';
 
-/** Like git, it tells modes apart only by whether they execute. Null is no file. */
-export type Copy = { mode: '644' | '755' | 'link'; bytes: Buffer } | null;
+export type { Copy };
 
 /** Undefined for what cannot be copied: a nested repository, a device or a very large file. */
 export function copyOf(top: string, file: string): Copy | undefined {

@@ -1,0 +1,2 @@
+export { openPatch } from './open';
+export { workOf } from './work';
