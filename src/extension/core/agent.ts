@@ -13,6 +13,7 @@ import { runTurn } from './loop';
 import type { ModelRequest } from './model';
 import type { Roots } from './paths';
 import { type Role, choicesUnder } from './role';
+import { send } from './send';
 import { type Tool, definitionOf } from './tool';
 import { transcript } from './transcript';
 
@@ -154,8 +155,8 @@ export class Agent {
   /** Calls the model outside this agent's history. Its usage is logged, so that costs and caps include it. */
   async aside(purpose: string, request: ModelRequest, signal: AbortSignal, { optional = false } = {}): Promise<Reply> {
     for (const feature of this.features) await feature.beforeAside?.(this, signal, optional);
-    const reply = await this.conversation.model.stream(request, { signal });
-    this.record({ type: 'aside', purpose, model: reply.model, usage: reply.usage });
+    const { reply, facts } = await send(this, request, { signal }, purpose);
+    this.record({ type: 'aside', purpose, model: reply.model, usage: reply.usage }, facts);
     signal.throwIfAborted();
     return reply;
   }

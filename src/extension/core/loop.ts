@@ -1,7 +1,9 @@
+import type { Facts } from '../../protocol/entries';
 import type { Reply } from '../../protocol/wire';
 import type { Agent } from './agent';
 import type { ModelAttempt } from './feature';
 import { Batch } from './gate/batch';
+import { send } from './send';
 import { transcript } from './transcript';
 
 /** One turn: steps until the model has nothing left to answer. */
@@ -17,8 +19,8 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
     // The message may have been withdrawn meanwhile.
     if (!unfinished()) continue;
     agent.inbox.deliver();
-    const { reply, batch } = await callModel(agent, signal);
-    agent.record({ type: 'reply', reply });
+    const { reply, batch, facts } = await callModel(agent, signal);
+    agent.record({ type: 'reply', reply }, facts);
     await batch.settle();
     signal.throwIfAborted();
     for (const feature of agent.features) await feature.afterStep?.(reply, agent, signal);
@@ -26,18 +28,21 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
 }
 
 /** Each attempt has a batch of its own, so a call that started early during a failed one leaves no trace. */
-async function callModel(agent: Agent, signal: AbortSignal): Promise<{ reply: Reply; batch: Batch }> {
+async function callModel(agent: Agent, signal: AbortSignal): Promise<{ reply: Reply; batch: Batch; facts?: Facts }> {
+  let facts: Facts | undefined;
   let batch = new Batch(agent, signal);
   const attempt: ModelAttempt = async (changes) => {
     const request = { ...(await agent.request()), ...changes };
     const current = (batch = new Batch(agent, signal));
     agent.show({ type: 'discard' });
     try {
-      return await agent.conversation.model.stream(request, {
+      const answered = await send(agent, request, {
         signal,
         onLive: (event) => agent.show(event),
         onCall: (call) => current.offer(call),
       });
+      facts = answered.facts;
+      return answered.reply;
     } catch (error) {
       current.abandon();
       agent.show({ type: 'discard' });
@@ -50,5 +55,5 @@ async function callModel(agent: Agent, signal: AbortSignal): Promise<{ reply: Re
     attempt,
   );
   const reply = await wrapped();
-  return { reply, batch };
+  return { reply, batch, facts };
 }

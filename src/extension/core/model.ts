@@ -1,5 +1,5 @@
 import type { Effort, Live, Remedy } from '../../protocol/entries';
-import type { Message, Reply, ToolCall, ToolDefinition } from '../../protocol/wire';
+import type { Message, Reply, ToolCall, ToolDefinition, Usage } from '../../protocol/wire';
 import { Halt } from './errors';
 
 export interface ModelRequest {
@@ -15,8 +15,18 @@ export interface ModelRequest {
   messages: Message[];
 }
 
+export interface Sending {
+  /** As the reply will name it. */
+  model: string;
+  /** What the client needs to build the same body again. */
+  dialect: object;
+  /** Filled in as the server reports it. */
+  usage: Usage;
+}
+
 export interface StreamOptions {
   signal: AbortSignal;
+  onSend?: (sending: Sending) => void;
   onLive?: (event: Live) => void;
   /** Each call as its block closes, for as long as all of them are well formed. */
   onCall?: (call: ToolCall) => void;

@@ -104,6 +104,8 @@ export function anthropicClient(connection: Connection): AnthropicClient {
       );
     }
     const builder = new ReplyBuilder(model, request.messages, options);
+    const { model: named, usage } = builder.interrupted;
+    options.onSend?.({ model: named, usage, dialect: { model, provider } });
     const foundOut = () => model.claude && unlessStopped(catalog.unmaskLocalServer(), signal).catch(() => false);
     try {
       await explained(() => receive(request, model, builder, signal));

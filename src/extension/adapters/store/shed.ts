@@ -1,5 +1,6 @@
 import type { Entry } from '../../../protocol/entries';
 import { LEAD } from '../../core/conversation';
+import { sent } from '../../core/sent';
 import { type LogContent, type Place, logFile, parseLine, readBytes } from './log-file';
 
 /** The object in an entry that holds its bulk, and the fields that do. */
@@ -7,6 +8,7 @@ function bulkOf(entry: Entry): [holder: object, ...fields: string[]] {
   if (entry.type === 'queued' || entry.type === 'input') return [entry.input, 'content'];
   if (entry.type === 'reply') return [entry.reply, 'content'];
   if (entry.type === 'result') return [entry, 'content', 'view'];
+  if (entry.type === 'aside') return [sent.of(entry)?.own ?? {}, 'system', 'rest'];
   if (entry.type === 'prefix') return [entry, 'system', 'tools'];
   if (entry.type === 'proposal') return [entry.proposal, 'request'];
   return entry.type === 'compaction' ? [entry, 'content', 'summary'] : [entry];

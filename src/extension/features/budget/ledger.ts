@@ -3,6 +3,7 @@ import type { Spending } from '../../../protocol/usage';
 import type { Usage } from '../../../protocol/wire';
 import { LEAD } from '../../core/conversation';
 import { type Fold, defineFact } from '../../core/log';
+import { failedRequest } from '../../core/sent';
 import { type Prices, costOf, priceOf } from './prices';
 
 const NOTHING = { calls: 0, input: 0, cacheRead: 0, cacheWrite: 0, output: 0, cacheMisses: 0, usd: 0, unpriced: 0 };
@@ -40,13 +41,13 @@ export interface Ledger {
 
 /** Folded over the whole log, since a rewind gives no money back. `storedUpTo` is the last id of an earlier process. */
 export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
-  function charge(ledger: Ledger, agent: string, model: string, usage: Usage, missed: boolean): void {
+  function charge(ledger: Ledger, agent: string, model: string, usage: Usage, missed: boolean, calls = 1): void {
     const price = priceOf(model, prices);
     if (!price) ledger.unpriced.add(model);
     ledger.byAgent.set(agent, (ledger.byAgent.get(agent) ?? 0) + (price ? costOf(usage, price) : Number.NaN));
     const { now } = ledger;
     ledger.now = {
-      calls: now.calls + 1,
+      calls: now.calls + calls,
       input: now.input + usage.input_tokens,
       cacheRead: now.cacheRead + (usage.cache_read_input_tokens ?? 0),
       cacheWrite: now.cacheWrite + (usage.cache_creation_input_tokens ?? 0),
@@ -90,6 +91,10 @@ export function ledgerAt(prices: Prices, storedUpTo: number): Fold<Ledger> {
         ledger.turnsFrom = ledger.now;
         ledger.inTurn = true;
       }
+      // A reply that broke off is paid for, but is no turn.
+      const failed = failedRequest.of(entry);
+      if (failed && Object.values(failed.usage).some(Boolean))
+        charge(ledger, entry.agent, failed.model, failed.usage, false, 0);
       const passed = capPassed.of(entry);
       if (passed) ledger[`${passed}From`] = ledger.now;
       const excused = uncounted.of(entry);
