@@ -9,8 +9,8 @@ export interface FileChange {
   file: string;
   before: Copy;
   after: Copy;
-  /** The file that takes its place. Until that exists, this one is not deleted. */
-  movedTo?: string;
+  /** The file that it is a copy or a new name of. */
+  from?: string;
 }
 
 export interface Delivery {
@@ -18,8 +18,6 @@ export interface Delivery {
   source: string;
   top: string;
   files: FileChange[];
-  /** Files whose content the changes may quote. */
-  reads?: string[];
   /** It is reviewed in every mode. */
   alwaysAsk?: boolean;
 }

@@ -1,11 +1,10 @@
 // Reads a patch by having git apply it to copies of the files that it names. The workspace is only read.
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Copy, FileChange, OpenedPatch } from '../../core/delivery';
 import { messageOf } from '../../core/errors';
 import { type Roots, isInside, realPath } from '../../core/paths';
 import { clip } from '../../core/text/clip';
-import { isBehindLink, isInGit } from '../checkpoints/disk';
 import type { RunGit } from '../git/checkout';
 import { fields } from '../git/client';
 import { repositoryOf } from '../git/locate';
@@ -13,6 +12,7 @@ import { settingsText } from '../settings/parse';
 import { copyOf, put, same } from '../worktrees/files';
 import { claimIn } from './header';
 import { inScratchRepository } from './scratch';
+import { objectionTo } from './work';
 
 const MB = 1024 * 1024;
 const LIMITS = { patchBytes: 64 * MB, files: 2000, fileBytes: 128 * MB };
@@ -60,9 +60,8 @@ function presentFiles(top: string, files: string[]): Map<string, Copy> {
   let size = 0;
   const present = files.map((file): [string, Copy] => {
     const refuse = (why: string) => new Error(`It changes ${JSON.stringify(file)}, which ${why}.`);
-    if (file.split(/[\\/]/).some((part) => /^\.{0,2}$/.test(part))) throw refuse('is not a path inside the project');
-    if (isInGit(join('.', file))) throw refuse('belongs to git');
-    if (isBehindLink(join(top, file))) throw refuse('is behind a link');
+    const objection = objectionTo(top, file);
+    if (objection) throw refuse(objection);
     const copy = copyOf(top, file);
     size += copy?.bytes.length ?? 0;
     if (copy === undefined || size > LIMITS.fileBytes) throw refuse('is a repository, or too large to review');
@@ -106,12 +105,12 @@ async function changesAt(top: string, patch: Buffer, names: Names[]): Promise<Om
       throw new Error(`The files have changed since it was made, or it is for another project.\n${reasonOf(error)}`);
     }),
   );
-  const moves = new Map(names.filter(([from, to]) => from !== to));
+  const sources = new Map(names.flatMap(([from, to]) => (from === to ? [] : [[to, from]])));
   const files = all
     .filter(({ before, after }) => !same(before, after))
-    .map((change) => (change.after ? change : { ...change, movedTo: moves.get(change.file) }));
+    .map((change) => ({ ...change, from: sources.get(change.file) }));
   if (!files.length) throw new Error('It holds no change to a file.');
-  return { top, files, reads: [...moves.keys()].filter((file) => existsSync(join(top, file))) };
+  return { top, files };
 }
 
 /** Throws, in words for the person, unless all of the patch applies in one of the roots' repositories. */

@@ -2,7 +2,10 @@
 import type { Delivery } from '../../core/delivery';
 import type { ConversationStore } from '../../core/ports';
 
-export function saveDelivery(store: ConversationStore, delivery: Delivery): string {
+/** Each part is one call, which the gate allows, asks about or denies as a whole. */
+export type Parted = Delivery & { parts: string[][] };
+
+export function saveDelivery(store: ConversationStore, delivery: Parted): string {
   const files = delivery.files.map(({ before, after, ...rest }) => ({
     ...rest,
     before: before && { ...before, bytes: before.bytes.toString('base64') },
@@ -11,6 +14,6 @@ export function saveDelivery(store: ConversationStore, delivery: Delivery): stri
   return store.saveDraft(JSON.stringify({ version: 1, ...delivery, files }));
 }
 
-export function loadDelivery(store: ConversationStore, name: string): Delivery {
+export function loadDelivery(store: ConversationStore, name: string): Parted {
   return JSON.parse(store.loadDraft(name), (key, value) => (key === 'bytes' ? Buffer.from(value, 'base64') : value));
 }
