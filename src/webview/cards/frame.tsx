@@ -93,9 +93,24 @@ export function useNote(card: Card) {
   return { text, setText, reject, submit };
 }
 
+type Note = ReturnType<typeof useNote>;
+
+export function NoteBox({ note, goesWith }: { note: Note; goesWith: string }) {
+  return (
+    <TextInput
+      kind="multiline"
+      label="Note for Reins"
+      placeholder={`Note to go with ${goesWith}`}
+      value={note.text}
+      onChange={note.setText}
+      onSubmit={note.submit}
+    />
+  );
+}
+
 interface ApprovalProps {
   card: Card;
-  note: ReturnType<typeof useNote>;
+  note: Note;
   /** What Accept answers in place of a plain yes. The offers, made for the proposal as it was, are then withheld. */
   instead?: Answer;
   cannotAccept?: boolean;
@@ -116,14 +131,7 @@ export function Approval({ card, note, instead, cannotAccept, lead, children }: 
     <>
       <div className="card-body">
         <Reasons decision={card.decision} />
-        <TextInput
-          kind="multiline"
-          label="Note for Reins"
-          placeholder="Note to go with Reject"
-          value={note.text}
-          onChange={note.setText}
-          onSubmit={note.submit}
-        />
+        <NoteBox note={note} goesWith="Reject" />
         <div className="actions">
           {lead}
           <AnswerButton

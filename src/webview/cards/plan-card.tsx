@@ -4,9 +4,8 @@ import { Markdown } from '../markdown/markdown';
 import { post } from '../state/host';
 import { useKept } from '../state/panel';
 import { Button, Check } from '../ui/controls';
-import { TextInput } from '../ui/text-input';
 import { AnswerButton } from './answer-button';
-import { Frame, answer, useNote } from './frame';
+import { Frame, NoteBox, answer, useNote } from './frame';
 
 export function PlanCard({ card, request }: { card: Card; request: Extract<Request, { kind: 'plan' }> }) {
   const note = useNote(card);
@@ -31,14 +30,7 @@ export function PlanCard({ card, request }: { card: Card; request: Extract<Reque
             Pause for my review at the end
           </Check>
         </div>
-        <TextInput
-          kind="multiline"
-          label="Note for Reins"
-          placeholder="Note to go with Send Back"
-          value={note.text}
-          onChange={note.setText}
-          onSubmit={note.submit}
-        />
+        <NoteBox note={note} goesWith="Send Back" />
         <div className="actions">
           <AnswerButton look="primary" className="lead" onAnswer={approve('acceptEdits')}>
             Approve, Edit Freely
