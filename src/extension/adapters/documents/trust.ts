@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import type { Agent } from '../../core/agent';
 import type { Standing, Trust, Trustee } from '../../core/trust';
 import { withinTurn } from '../../core/within-turn';
@@ -51,7 +52,7 @@ export function openTrust(place: Place): Trust {
   const stored = (kind: string) => (place.attended ? readSmallFile(fileOf(kind)).split('\n').slice(1) : []);
   const known = new Map<string, Set<string>>();
   const declined = new Set<string>();
-  let asking: Promise<unknown> = Promise.resolve();
+  const inOrder = pLimit(1);
 
   function accept(kind: string, items: Trustee[]): void {
     const hashes = new Set([...stored(kind), ...(known.get(kind) ?? []), ...items.map(hashOf)]);
@@ -102,14 +103,11 @@ export function openTrust(place: Place): Trust {
   return {
     standings,
     accept,
-    confirm(kind, items, agent, signal) {
-      const answered = asking.then(() =>
+    confirm: (kind, items, agent, signal) =>
+      inOrder(() =>
         place.attended && undecided(kind, items).length
           ? withinTurn(agent, signal, (stop) => ask(kind, items, agent, stop))
           : ask(kind, items, agent, signal),
-      );
-      asking = answered.catch(() => undefined);
-      return answered;
-    },
+      ),
   };
 }

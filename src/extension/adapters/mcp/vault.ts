@@ -1,12 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Locked, lock } from '../store/lock';
+import { whileLocked } from '../store/while-locked';
 import { readJson, writePrivate } from './json-file';
 
 const VERSION = 1;
-const LOCK_WAIT_MS = 60_000;
 
 export const keyOf = (identity: unknown) =>
   createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32);
@@ -37,22 +35,7 @@ export class Vault<Value> {
   }
 
   /** Runs `work` while no other process or conversation does. */
-  async exclusively<T>(work: () => Promise<T> | T): Promise<T> {
-    const deadline = Date.now() + LOCK_WAIT_MS;
-    let release;
-    while (!release) {
-      try {
-        release = lock(`${this.#path}.lock`);
-      } catch (error) {
-        if (!(error instanceof Locked) || Date.now() > deadline) throw error;
-        // Two that try at once both fail, so they must not come back in step.
-        await sleep(10 + Math.random() * 50);
-      }
-    }
-    try {
-      return await work();
-    } finally {
-      release();
-    }
+  exclusively<T>(work: () => Promise<T> | T): Promise<T> {
+    return whileLocked(`${this.#path}.lock`, async () => work());
   }
 }

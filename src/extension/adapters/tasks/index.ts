@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import type { Stored, TaskReader, TaskStore, TaskWriter } from '../../core/tasks';
-import { Locked, lock, ownProcess } from '../store/lock';
+import { ownProcess } from '../store/lock';
 import { namesIn } from '../store/project';
+import { whileLocked } from '../store/while-locked';
 import { type TaskFile, readTask, withoutDeadClaim, writeTask } from './task-file';
 
-const LOCK_PATIENCE_MS = 20_000;
 /** No event tells of another process's death, so this is how often a watcher looks while one holds a claim. */
 const DEATH_CHECK_MS = 2000;
 
@@ -20,7 +20,7 @@ export function openTasks(folder: string): TaskStore {
   let tasks = new Map<number, Stored>();
   let highest = 0;
   let swept = false;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inOrder = pLimit(1);
   let announcing = false;
   const listeners = new Set<() => void>();
   let deathCheck: NodeJS.Timeout | undefined;
@@ -104,27 +104,6 @@ export function openTasks(folder: string): TaskStore {
     },
   };
 
-  async function locked<T>(work: (tasks: TaskWriter) => T): Promise<T> {
-    for (let tries = 1, deadline = Date.now() + LOCK_PATIENCE_MS; ; tries++) {
-      let release: () => void;
-      try {
-        release = lock(join(folder, 'lock'));
-      } catch (error) {
-        if (!(error instanceof Locked)) throw error;
-        if (Date.now() > deadline)
-          throw new Error(`The tasks are locked by another Reins (process ${error.pid}).`, { cause: error });
-        // Contenders that see each other both step back, so each waits for a time of its own.
-        await sleep(Math.random() * Math.min(2 * tries, 25));
-        continue;
-      }
-      try {
-        return work(writer);
-      } finally {
-        release();
-      }
-    }
-  }
-
   function startWatching(): () => void {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     const watcher = fs.watch(folder, { persistent: false }, (_, name) => {
@@ -138,11 +117,7 @@ export function openTasks(folder: string): TaskStore {
   return {
     ...reader,
     exists: () => tasks.size > 0 || (fs.existsSync(folder) && namesIn(folder).some(idIn)),
-    change(work) {
-      const done = queue.then(() => locked(work));
-      queue = done.catch(() => undefined);
-      return done;
-    },
+    change: (work) => inOrder(() => whileLocked(join(folder, 'lock'), async () => work(writer))),
     watch(listener) {
       stopWatching ??= startWatching();
       listeners.add(listener);

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import type { FileReview } from '../../features/changes';
 import { scopeNow } from '../../features/changes/scope-now';
@@ -17,8 +18,8 @@ export class FileReviews {
   readonly #inline: InlineReview;
   readonly #open = new Map<string, Open>();
   /** Tabs open and close in turn, so that a review is not forgotten while its tab is on its way. */
-  #tabWork: Promise<unknown> = Promise.resolve();
-  #decisions: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
+  readonly #deciding = pLimit(1);
 
   constructor(inline: InlineReview) {
     this.#inline = inline;
@@ -53,12 +54,6 @@ export class FileReviews {
     });
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#tabWork.then(work);
-    this.#tabWork = done.catch(() => undefined);
-    return done;
-  }
-
   #set(watched: Watched, review: FileReview): string {
     const { path, hunks } = review;
     const key = `${watched.id}:${path}`;
@@ -71,11 +66,7 @@ export class FileReviews {
       before: hunks.length ? (review.baseline ?? '') : withoutLines(review),
       hunks,
       verdicts: {},
-      decide: (keep, hunk) => {
-        const done = this.#decisions.then(() => this.#decide(watched, review, keep, hunk));
-        this.#decisions = done.catch(() => undefined);
-        return done;
-      },
+      decide: (keep, hunk) => this.#deciding(() => this.#decide(watched, review, keep, hunk)),
     });
     return key;
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pLimit from 'p-limit';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import { type Clock, type Schedule, type ScheduleStore, waitFor } from '../../core/schedules';
@@ -15,9 +16,8 @@ export class Scheduler {
   readonly lead: Agent;
   readonly clock: Clock;
   readonly timetable: Timetable;
+  readonly #inOrder = pLimit(1);
   #cancel: (() => void) | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
-  #changing = 0;
 
   constructor(lead: Agent, store: ScheduleStore, clock: Clock) {
     this.lead = lead;
@@ -26,7 +26,7 @@ export class Scheduler {
   }
 
   get busy(): boolean {
-    return this.timetable.holdsAny || this.#changing > 0;
+    return this.timetable.holdsAny || this.#inOrder.activeCount > 0;
   }
 
   get own(): Schedule[] {
@@ -92,7 +92,7 @@ export class Scheduler {
 
   async close(): Promise<void> {
     this.#cancel?.();
-    await this.#queue;
+    await this.#inOrder(() => undefined);
   }
 
   #checkSafely(): void {
@@ -101,13 +101,6 @@ export class Scheduler {
     } catch (error) {
       this.warn(error);
     }
-  }
-
-  #inOrder(work: () => Promise<void>): Promise<void> {
-    this.#changing++;
-    const done = this.#queue.then(work).finally(() => this.#changing--);
-    this.#queue = done.catch(() => undefined);
-    return done;
   }
 
   /** The next time counts from now, so however many were missed, one run makes up for them. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { settleEdits } from '../../core/gate/edits';
 import { ownCall } from '../../core/gate/own-call';
@@ -24,6 +25,7 @@ export async function bringBack(
   agent: Agent,
   signal: AbortSignal,
 ): Promise<Homecoming> {
+  signal.throwIfAborted();
   const { folder, origin } = worktrees.named(name);
   if (agent.choices.mode === 'plan') throw new Error('Plan mode changes nothing.');
   const names = (work: Work[], top = origin) =>
@@ -74,8 +76,5 @@ async function reviewEdits(name: string, agent: Agent, signal: AbortSignal, wait
   await settleEdits([call], agent, signal);
   const result = agent.conversation.log.all.entries.findLast((entry) => entry.type === 'result' && entry.call === id);
   const { status, content = [] } = result?.type === 'result' ? result : {};
-  return {
-    done: status === 'done',
-    text: content.map((block) => (block.type === 'text' ? block.text : '')).join('\n'),
-  };
+  return { done: status === 'done', text: textsIn(content).join('\n') };
 }

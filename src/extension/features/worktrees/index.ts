@@ -1,4 +1,5 @@
 import { join, relative, sep } from 'node:path';
+import pLimit from 'p-limit';
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
 import { ownCall } from '../../core/gate/own-call';
@@ -26,7 +27,7 @@ const isMerge = (tool: string) => tool === MERGE_EDITS || tool === MERGE_FILES;
 export function worktreesFeature({ worktrees, setup, ...surroundings }: Collaborators) {
   const residence = new Residence(worktrees, surroundings);
   /** A later merge is planned over what the earlier one left. */
-  let merging: Promise<unknown> = Promise.resolve();
+  const inOrder = pLimit(1);
   let inUse = false;
 
   const isolation: Isolation = {
@@ -34,11 +35,7 @@ export function worktreesFeature({ worktrees, setup, ...surroundings }: Collabor
       inUse = true;
       return worktrees.open(name, parent.roots);
     },
-    bringBack(name, agent, signal) {
-      const merged = merging.then(() => bringBack(worktrees, name, agent, signal));
-      merging = merged.catch(() => undefined);
-      return merged;
-    },
+    bringBack: (name, agent, signal) => inOrder(bringBack, worktrees, name, agent, signal),
     catchUp: (name) => worktrees.catchUp(name, { followsReverts: true }),
     async tidy(name, agent) {
       if ((await lossOf(worktrees, name)) || occupantOf(worktrees, name, agent)) return false;
