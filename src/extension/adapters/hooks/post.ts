@@ -1,3 +1,4 @@
+import { readBounded } from '../network/bounded';
 import { leanFetch } from '../network/fetch';
 import type { Network } from '../network/proxy';
 import { routes } from '../network/routes';
@@ -11,13 +12,9 @@ export function hookPoster(network: () => Promise<Network>) {
     send ??= leanFetch(routes(await network()));
     const init = { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body, signal };
     const response = await send(url, init);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of response.body as unknown as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > MAX_BYTES) throw new Error('its answer is larger than 1 MB');
-      chunks.push(chunk);
-    }
+    const stream = response.body as unknown as AsyncIterable<Buffer>;
+    const answer = await readBounded(stream, MAX_BYTES, 'its answer is larger than 1 MB');
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return Buffer.concat(chunks).toString();
+    return answer.toString();
   };
 }

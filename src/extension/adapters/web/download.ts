@@ -7,6 +7,7 @@ import { Worker } from 'node:worker_threads';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { version } from '../../../../package.json';
 import type { Destination } from '../../core/web';
+import { readBounded } from '../network/bounded';
 import { send } from '../network/fetch';
 
 const MAX_BYTES = 10 * 1024 * 1024;
@@ -56,17 +57,11 @@ function mimeOf(header = ''): MIMEType | undefined {
 }
 
 /** The limit is on what it unpacks to. */
-async function bytesOf(response: IncomingMessage): Promise<Buffer> {
+function bytesOf(response: IncomingMessage): Promise<Buffer> {
   const packing = response.headers['content-encoding']?.toLowerCase() ?? '';
   const unpack = packing === 'br' ? createBrotliDecompress() : /gzip|deflate/.test(packing) && createUnzip();
   const body: Readable = unpack ? pipeline(response, unpack, () => undefined) : response;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    if ((size += chunk.length) > MAX_BYTES) throw new Error('It is larger than 10 MB.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return readBounded(body, MAX_BYTES, 'It is larger than 10 MB.');
 }
 
 async function decoded(bytes: Buffer, charset = 'utf-8'): Promise<string> {

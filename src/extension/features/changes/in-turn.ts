@@ -1,5 +1,6 @@
 import type { Agent } from '../../core/agent';
-import { type Delta, UNSEEN, asFile, blobOf, changeRecords } from '../../core/snapshots';
+import { isByAgent, netChanges } from '../../core/net-changes';
+import { changeRecords } from '../../core/snapshots';
 
 /** Files that the running turn, or the one that has just ended, left different. Ignored files are not among them. */
 export function changedInTurn({ conversation: { log }, id, running }: Agent): string[] {
@@ -7,14 +8,6 @@ export function changedInTurn({ conversation: { log }, id, running }: Agent): st
   const ends = own.filter(({ type }) => type !== 'reply');
   const hasEnded = !running && own.at(-1) === ends.at(-1);
   const start = ends.at(hasEnded ? -2 : -1)?.id ?? 0;
-  const net = new Map<string, Delta>();
-  for (const { by, asOf, deltas } of log.all.fold(changeRecords)) {
-    if (asOf <= start || (by !== 'agent' && by !== 'reviewed')) continue;
-    for (const delta of deltas) {
-      if (delta.before !== UNSEEN) net.set(delta.path, { ...(net.get(delta.path) ?? delta), after: delta.after });
-    }
-  }
-  return [...net.values()]
-    .filter(({ before, after }) => asFile(before) !== asFile(after) && (blobOf(before) ?? blobOf(after)))
-    .map(({ path }) => path);
+  const records = log.all.fold(changeRecords).filter((record) => record.asOf > start && isByAgent(record));
+  return netChanges(records).map(({ path }) => path);
 }

@@ -5,6 +5,7 @@ import type { Agent } from '../../core/agent';
 import { isByAgent, netChanges } from '../../core/net-changes';
 import type { SlashCommand } from '../../core/slash';
 import { changeRecords } from '../../core/snapshots';
+import { firstWord } from '../../core/text/typed-words';
 import type { Catalog } from './catalog';
 import type { Check } from './check';
 import { resultOf } from './evidence';
@@ -73,7 +74,7 @@ export function checksCommand({ catalog, read, run }: Parts): SlashCommand {
     hint: '[confirm | run | fix | off]',
     description: 'Show, confirm or run the project’s tests, linter and type check',
     run(args, agent) {
-      const [, verb = '', list] = /^(\S*)\s*(.*)/s.exec(args) ?? [];
+      const [verb, list] = firstWord(args);
       if (!verb) return { page: () => page(agent) };
       if (verb === 'fix') {
         const ledger = read(agent);

@@ -1,10 +1,11 @@
 // Paths that a task must leave alone. They become deny rules, which hold at the gate and in the sandbox.
-import { sep } from 'node:path';
+import { isAbsolute, sep } from 'node:path';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
 import type { Lender } from '../../core/policy';
+import { wordsOf } from '../../core/text/typed-words';
 import { lastDelivery } from './ledger';
 import { TEST_FOLDER, isTest } from './test-files';
 
@@ -64,7 +65,7 @@ export function protectFeature({ lend, named, listFiles, ruleFor }: Collaborator
   async function resolve(names: string[], agent: Agent, signal: AbortSignal): Promise<Protection> {
     const written = names
       .filter((name) => name !== TESTS)
-      .map((name) => (name.startsWith('/') ? ruleFor(name) : `Edit(${name})`));
+      .map((name) => (isAbsolute(name) ? ruleFor(name) : `Edit(${name})`));
     const tests = names.includes(TESTS) ? await testRules(agent, signal) : [];
     return { names, rules: [...written, ...tests] };
   }
@@ -91,7 +92,7 @@ export function protectFeature({ lend, named, listFiles, ruleFor }: Collaborator
         hint: 'PATHS | tests | off',
         description: 'Let no edit or command change these files',
         async run(args, agent, signal) {
-          const given = [...args.matchAll(/"([^"]+)"|(\S+)/g)].map(([, quoted, bare]) => quoted ?? bare ?? '');
+          const given = wordsOf(args).filter(Boolean);
           if (!given.length) throw new Error('Name paths or globs, or "tests" for all test files.');
           const next =
             args === 'off' ? NONE : await resolve([...new Set([...chosen(agent).names, ...given])], agent, signal);

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors';
+import { bashWord, powerShellWord } from '../../core/text/shell-words';
 
 const PLACEHOLDER = /\{([a-z_]\w*)\}/gi;
 
@@ -47,13 +48,11 @@ export function filled(words: string[], values: Map<string, Value>, mayBeOption:
 export function commandLine(words: string[], shell: 'bash' | 'powershell'): string {
   if (shell === 'bash') {
     const isPlain = (word: string, index: number) => (index ? /^[\w./:=@%+,-]+$/ : /^[\w./-]+$/).test(word);
-    return words
-      .map((word, at) => (isPlain(word, at) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
-      .join(' ');
+    return words.map((word, at) => (isPlain(word, at) ? word : bashWord(word))).join(' ');
   }
   // PowerShell hands these to a program, or to a .cmd file, in a form that is parsed again.
   if (words.some((word) => /["&|<>^%\r\n]|\s.*\\$/.test(word))) {
     throw new Error('With PowerShell, an argument cannot hold " & | < > ^ % or a line break.');
   }
-  return `& ${words.map((word) => `'${word.replaceAll(/['‘’‚‛]/g, '$&$&')}'`).join(' ')}`;
+  return `& ${words.map(powerShellWord).join(' ')}`;
 }

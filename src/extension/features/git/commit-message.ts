@@ -1,6 +1,7 @@
 import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { Repositories } from '../../core/repositories';
+import { askSmallModel } from '../../core/small-model';
 import { clip } from '../../core/text/clip';
 import { describeChange } from './describe-change';
 import instructions from './commit-message.md';
@@ -16,16 +17,7 @@ export async function commitMessage(
   if (!change.shown) throw new Error('Reins may not read any of the staged files.');
   const subjects = change.subjects.map((each) => clip(agent.mask(each), 200)).join('\n');
   const text = `<recent_subjects>\n${subjects}\n</recent_subjects>\n<change>\n${change.text}\n</change>`;
-  const reply = await agent.aside(
-    'commit message',
-    {
-      model: agent.conversation.model.smallModel(agent.choices.model),
-      system: instructions.trim(),
-      tools: [],
-      messages: [{ role: 'user', content: [{ type: 'text', text }] }],
-    },
-    signal,
-  );
+  const reply = await askSmallModel('commit message', { system: instructions.trim(), text }, agent, signal);
   const message = textsIn(reply.content).join('').trim();
   if (!message || reply.stop !== 'end_turn') throw new Error('The model did not write a commit message. Try again.');
   return agent.mask(message);

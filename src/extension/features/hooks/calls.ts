@@ -1,5 +1,5 @@
 // The events of a tool call.
-import type { ToolCall } from '../../../protocol/wire';
+import { type ToolCall, textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { Action, Feature } from '../../core/feature';
 import { type Effect, type Outcome, parseInput } from '../../core/tool';
@@ -19,9 +19,7 @@ interface Admitted {
 }
 
 function textOf({ content }: Outcome): string {
-  return typeof content === 'string'
-    ? content
-    : content.flatMap((each) => (each.type === 'text' ? each.text : [])).join('\n');
+  return typeof content === 'string' ? content : textsIn(content).join('\n');
 }
 
 function responseOf(outcome: Outcome, call: ToolCall, agent: Agent): unknown {

@@ -3,7 +3,9 @@ import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { RunDirect } from '../../core/direct';
 import { type SettingsFile, valueAt } from '../../core/settings';
+import { askSmallModel } from '../../core/small-model';
 import { clip } from '../../core/text/clip';
+import { bashWord, powerShellWord } from '../../core/text/shell-words';
 import type { Handler } from './config';
 import system from './judge.md';
 import type { Ran } from './verdict';
@@ -40,9 +42,8 @@ function commandLine({ handler: { command = '', args, shell }, env }: Job, ours:
   const foreign = shell === 'powershell' && ours === 'bash' ? [program, '-NoProfile', '-Command', command] : undefined;
   const words = args ? [command, ...args.map(String)] : foreign;
   if (!words) return command;
-  const quote = (word: string) => `'${word.replaceAll("'", ours === 'bash' ? String.raw`'\''` : "''")}'`;
   const filled = words.map((word) => word.replaceAll(/\$\{(CLAUDE_\w+)\}/g, (whole, name) => env[name] ?? whole));
-  return `${ours === 'bash' ? '' : '& '}${filled.map(quote).join(' ')}`;
+  return ours === 'bash' ? filled.map(bashWord).join(' ') : `& ${filled.map(powerShellWord).join(' ')}`;
 }
 
 async function runCommand(job: Job, runners: Runners): Promise<Ran> {
@@ -76,15 +77,8 @@ async function runHttp({ handler, input, settings, agent, signal }: Job, runners
 async function runPrompt({ handler: { prompt = '', model }, input, agent, signal }: Job): Promise<Ran> {
   const event = clip(masked(input, agent), MAX_JUDGED_LENGTH);
   const text = prompt.includes('$ARGUMENTS') ? prompt.replaceAll('$ARGUMENTS', () => event) : `${prompt}\n\n${event}`;
-  const request = {
-    model: model ?? agent.conversation.model.smallModel(agent.choices.model),
-    effort: 'low' as const,
-    maxTokens: 2000,
-    system,
-    tools: [],
-    messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text }] }],
-  };
-  const { content } = await agent.aside('hook', request, signal, { optional: true });
+  const question = { model, effort: 'low', maxTokens: 2000, system, text, optional: true } as const;
+  const { content } = await askSmallModel('hook', question, agent, signal);
   const said = textsIn(content).join('');
   const { ok, decision, reason } = JSON.parse(/\{.*\}/s.exec(said)?.[0] ?? '{}');
   if (typeof ok !== 'boolean' && !decision) throw new Error('the model gave no verdict');

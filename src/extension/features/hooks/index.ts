@@ -1,5 +1,6 @@
 import type { Entry } from '../../../protocol/entries';
 import type { PageSection } from '../../../protocol/pages';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { Halt } from '../../core/errors';
 import type { Feature } from '../../core/feature';
@@ -169,9 +170,7 @@ export function hooksFeature(options: HooksOptions): Hooks {
       const times = agent.fold(blockedStops);
       const input = () => ({
         stop_hook_active: times > 0,
-        last_assistant_message: (agent.fold(transcript).lastReply?.content ?? [])
-          .flatMap((block) => (block.type === 'text' ? block.text : []))
-          .join(''),
+        last_assistant_message: textsIn(agent.fold(transcript).lastReply?.content ?? []).join(''),
         ...(agent.parent && { agent_transcript_path: options.transcript(agent) }),
       });
       const { block, stop } = await dispatcher.fire(

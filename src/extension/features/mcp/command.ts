@@ -2,10 +2,10 @@ import type { Agent } from '../../core/agent';
 import { messageOf, unlessStopped } from '../../core/errors';
 import type { McpServers } from '../../core/mcp';
 import type { SlashCommand } from '../../core/slash';
+import { firstWord, wordsOf } from '../../core/text/typed-words';
 import { fingerprint, serverPage } from './page';
 import type { Active, Roster } from './roster';
 import type { Services } from './tools';
-import { wordsOf } from './words';
 
 const HINT = '[add|remove|enable|disable|reconnect|login|logout NAME] [browser]';
 
@@ -52,7 +52,7 @@ export function mcpCommand(roster: Roster, servers: McpServers, { openUrl }: Ser
     const start = (members: Active[]) => members.map(({ server }) => server.start());
     const entries = roster.members.map(({ entry }) => entry);
     if (verb === 'add') {
-      const [first = '', rest = ''] = name.split(/\s+(.*)/s, 2);
+      const [first, rest] = firstWord(name);
       return start(add(first, definitionIn(rest), agent));
     }
     if (verb === 'browser') return start(add('playwright', await servers.browserPreset(), agent));
@@ -83,7 +83,7 @@ export function mcpCommand(roster: Roster, servers: McpServers, { openUrl }: Ser
     hint: HINT,
     description: 'Show, add and sign in to MCP servers',
     async run(args, agent, signal) {
-      const [verb = '', name = ''] = args.split(/\s+(.*)/s, 2);
+      const [verb, name] = firstWord(args);
       const { attended } = agent.conversation;
       roster.refresh(agent);
       // A printed page cannot change, so it shows how each server answers.

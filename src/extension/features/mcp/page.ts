@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Action, Page, PageItem, PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
 import type { Catalog, ServerEntry, ServerStatus } from '../../core/mcp';
+import { count } from '../../core/text/clip';
 import type { Active, Member, Roster, Skip } from './roster';
 
 const SKIPS: Record<Skip, [PageItem['state'], string]> = {
@@ -38,7 +39,7 @@ export const fingerprint = ({ name, path, written }: ServerEntry) =>
 
 function counted(catalog: Catalog | undefined): string {
   const counts = Object.entries({ tool: catalog?.tools, prompt: catalog?.prompts, resource: catalog?.resources })
-    .flatMap(([noun, list]) => (list?.length ? `${list.length} ${noun}${list.length > 1 ? 's' : ''}` : []))
+    .flatMap(([noun, list]) => (list?.length ? count(list.length, noun) : []))
     .join(', ');
   return counts && `${counts}.`;
 }

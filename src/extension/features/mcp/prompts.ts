@@ -1,9 +1,9 @@
 import type { Catalog } from '../../core/mcp';
 import type { SlashCommand } from '../../core/slash';
+import { wordsOf } from '../../core/text/typed-words';
 import { textOf } from './content';
 import { type Active, plainName } from './roster';
 import { failureOf } from './tools';
-import { wordsOf } from './words';
 
 type Prompt = Catalog['prompts'][number];
 

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
+import { askSmallModel } from '../../core/small-model';
 import { clip } from '../../core/text/clip';
 import system from './consolidate.md';
 import { listIn } from './extract';
@@ -26,11 +27,9 @@ export async function consolidate(layer: Layer, agent: Agent, signal: AbortSigna
   const lines = notes.map(({ name, text, changedAt }) =>
     JSON.stringify([name, dayOf(changedAt), clip(text, MAX_NOTE_LENGTH)]),
   );
-  const text = agent.mask(`Today is ${dayOf(Date.now())}.\n${lines.join('\n')}`);
-  const model = agent.conversation.model.smallModel(agent.choices.model);
-  const messages = [{ role: 'user' as const, content: [{ type: 'text' as const, text }] }];
-  const request = { model, effort: 'low' as const, maxTokens: 8000, system, tools: [], messages };
-  const reply = await agent.aside('memory', request, signal, { optional: true });
+  const text = `Today is ${dayOf(Date.now())}.\n${lines.join('\n')}`;
+  const question = { effort: 'low', maxTokens: 8000, system, text, optional: true } as const;
+  const reply = await askSmallModel('memory', question, agent, signal);
   layer.shelf.archived.put(STAMP, '');
 
   // The person may have edited one while the model was reading.

@@ -1,5 +1,6 @@
 // A card for unfinished work, made from the todo list without a call.
 import type { Entry, Todo } from '../../../protocol/entries';
+import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { type Fold, defineFact } from '../../core/log';
 import type { Shelf } from '../../core/shelves';
@@ -40,7 +41,7 @@ const work: Fold<Work> = {
     }
     if (entry.type === 'answer') return { ...state, questions: [] };
     if (entry.type !== 'reply') return state;
-    const said = entry.reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
+    const said = textsIn(entry.reply.content).join('\n');
     return { ...state, questions: said.split('\n').filter((line) => line.trimEnd().endsWith('?')) };
   },
 };

@@ -1,3 +1,5 @@
+import { bashWord } from '../../core/text/shell-words';
+
 // A skill's text with its arguments and the output of its inline commands. Neither is ever expanded again.
 
 const INLINE = /^[ \t]*```![ \t]*((?:\n(?![ \t]*```).*)+)\n[ \t]*```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/gm;
@@ -26,9 +28,8 @@ function wordsOf(args: string): string[] {
 function quoted(words: string[], before: string): string {
   const open = /["']/.exec(before.replaceAll(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["'].*)/gs, '$1'))?.[0] ?? '';
   if (open === '"') return words.join(' ').replaceAll(/["$`\\]/g, '\\$&');
-  const inside = (word: string) => word.replaceAll("'", String.raw`'\''`);
-  if (open) return inside(words.join(' '));
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${inside(word)}'`)).join(' ');
+  if (open) return bashWord(words.join(' ')).slice(1, -1);
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : bashWord(word))).join(' ');
 }
 
 /** `prose` is the text without the commands' output. */

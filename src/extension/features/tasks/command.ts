@@ -1,5 +1,6 @@
 import type { SlashCommand } from '../../core/slash';
 import type { Task, TaskStore } from '../../core/tasks';
+import { firstWord } from '../../core/text/typed-words';
 import { boardPage, taskPage } from './board';
 import { type Edit, create, taskFor, update } from './graph';
 
@@ -21,8 +22,6 @@ const EDITS = new Map<string, (text: string, task: Task) => Edit>([
 
 const USAGE = `Write /tasks, /tasks NUMBER, /tasks add SUBJECT, /tasks clear, or /tasks ${[...EDITS.keys()].join('|')} NUMBER.`;
 
-const firstWord = (text: string) => /^(\S*)\s*(.*)$/s.exec(text.trim())?.slice(1) ?? [];
-
 export function tasksCommand(store: TaskStore): SlashCommand {
   const board = { page: () => boardPage(store.all()) };
   return {
@@ -30,7 +29,7 @@ export function tasksCommand(store: TaskStore): SlashCommand {
     hint: '[add SUBJECT]',
     description: "Show and edit the project's task board",
     async run(args, agent) {
-      const [verb = '', rest = ''] = firstWord(agent.mask(args));
+      const [verb, rest] = firstWord(agent.mask(args));
       if (!verb) return board;
       if (/^#?\d+$/.test(verb)) {
         const { id } = taskFor(verb, store);
@@ -48,7 +47,7 @@ export function tasksCommand(store: TaskStore): SlashCommand {
         return board;
       }
       const edit = EDITS.get(verb);
-      const [id, text = ''] = firstWord(rest);
+      const [id, text] = firstWord(rest);
       if (!edit || !id) throw new Error(USAGE);
       if (!text && verb === 'describe') throw new Error('Write the description after the number.');
       await store.change((tasks) => update(id, edit(text, taskFor(id, tasks)), undefined, tasks));

@@ -2,6 +2,7 @@ import type { Input } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import type { SlashCommand } from '../../core/slash';
 import type { TaskPool } from '../../core/tasks';
+import { firstWord } from '../../core/text/typed-words';
 import { type Enlisting, enlist } from './enlist';
 import { callBack } from './mail';
 import { teamPage } from './page';
@@ -44,7 +45,8 @@ export function teamCommand(teamOf: (agent: Agent) => Team, services: CommandSer
     hint: '[say NAME MESSAGE]',
     description: 'Show the teammates, or talk to one',
     async run(args, lead, signal) {
-      const [, verb = '', subject = '', text = ''] = /^(\S*)\s*(\S*)\s*(.*)$/s.exec(args.trim()) ?? [];
+      const [verb, rest] = firstWord(args);
+      const [subject, text] = firstWord(rest);
       const team = teamOf(lead);
       if (!verb) return { page: () => teamPage(lead, team.isLive, services.costOf) };
       if (verb === 'resume') team.resume();

@@ -1,5 +1,6 @@
 import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
+import { askSmallModel } from '../../core/small-model';
 import { clip } from '../../core/text/clip';
 import system from './title.md';
 
@@ -12,16 +13,14 @@ export function titlesFeature(suggest: (id: string, title: string) => void): Fea
   const closed = new AbortController();
   let naming = false;
 
-  async function name(agent: Agent, text: string): Promise<void> {
+  async function name(agent: Agent, message: string): Promise<void> {
     const { model, store } = agent.conversation;
     const small = model.smallModel(agent.choices.model);
     // Without a small model, a title would cost a local server its cache.
     if (small === agent.choices.model && !small.includes('haiku')) return;
-    const content = [{ type: 'text' as const, text: `<message>${clip(text, MAX_QUOTE_LENGTH)}</message>` }];
-    const request = { model: small, effort: 'low' as const, maxTokens: 500, system, tools: [] };
-    const reply = await agent.aside('title', { ...request, messages: [{ role: 'user', content }] }, closed.signal, {
-      optional: true,
-    });
+    const text = `<message>${clip(message, MAX_QUOTE_LENGTH)}</message>`;
+    const question = { effort: 'low', maxTokens: 500, system, text, optional: true } as const;
+    const reply = await askSmallModel('title', question, agent, closed.signal);
     const title = reply.content.find((block) => block.type === 'text')?.text.trim();
     if (title && reply.stop === 'end_turn') suggest(store.id, agent.mask(title));
   }

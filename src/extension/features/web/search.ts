@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
 import { textsIn } from '../../../protocol/wire';
+import { askSmallModel } from '../../core/small-model';
+import { count } from '../../core/text/clip';
 import { defineTool } from '../../core/tool';
 import { untrusted } from '../../core/untrusted';
 import system from './searcher.md';
@@ -27,10 +29,14 @@ export const webSearch = defineTool({
       effects: [{ kind: 'external', name: 'WebSearch', readOnly: true }],
       request: { kind: 'access', title: 'Search the web', subject: query },
       async run({ signal }) {
-        const model = agent.conversation.model.smallModel(agent.choices.model);
-        const messages = [{ role: 'user' as const, content: agent.screen(query) }];
-        const request = { model, effort: 'low' as const, maxTokens: MAX_TOKENS, system, tools: [], messages };
-        const reply = await agent.aside('web search', { ...request, webSearch: { allowed, blocked } }, signal);
+        const question = {
+          effort: 'low' as const,
+          maxTokens: MAX_TOKENS,
+          system,
+          text: query,
+          webSearch: { allowed, blocked },
+        };
+        const reply = await askSmallModel('web search', question, agent, signal);
         const searches = reply.content
           .flatMap((block) => result.safeParse(block).data ?? [])
           .map(({ content }) => content);
@@ -44,7 +50,7 @@ export const webSearch = defineTool({
         const digest = textsIn(reply.content).join('');
         const sources = [...pages].map(([url, title]) => `- ${title}: ${url}`).join('\n');
         const text = `${digest}\n\nSources:\n${sources || 'none'}`;
-        const view = { summary: `${pages.size} source${pages.size === 1 ? '' : 's'}`, detail: text };
+        const view = { summary: count(pages.size, 'source'), detail: text };
         return { content: untrusted('web search', text), view };
       },
     };

@@ -1,6 +1,7 @@
 import type { Agent } from '../../core/agent';
 import { listPaths } from '../../core/path-list';
 import type { SlashCommand, SlashOutcome } from '../../core/slash';
+import { firstWord } from '../../core/text/typed-words';
 import type { Isolation, Worktrees } from '../../core/worktrees';
 import { act, workPage, worktreesPage } from './pages';
 import { checkIdle, confirmRemoval, lossOf } from './removal';
@@ -69,10 +70,10 @@ export function worktreeCommand({ worktrees, isolation, residence }: Parts): Sla
     async run(args, lead) {
       if (!args) return { page: () => worktreesPage(worktrees, lead) };
       if (args === 'leave') return residence.leave(lead);
-      const [, word = '', rest] = /^(\S+)(?:\s+(.+))?$/s.exec(args) ?? [];
+      const [word, rest] = firstWord(args);
       if (word === 'enter' && rest) return residence.enter(rest, lead);
       if (!Object.hasOwn(verbs, word)) return residence.enter(args, lead);
-      const name = rest ?? worktrees.holding(lead.roots[0])?.name;
+      const name = rest || worktrees.holding(lead.roots[0])?.name;
       if (!name) throw new Error(`Name the worktree: /worktree ${word} NAME.`);
       worktrees.named(name);
       return verbs[word]?.(name, lead);
