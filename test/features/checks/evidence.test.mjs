@@ -102,3 +102,20 @@ describe('protected paths', () => {
     expect(reins.text(TEST)).toBe('gone');
   });
 });
+
+test.for([
+  ['npm test -v', undefined],
+  ['make test -v', undefined],
+  ['mvn -v test', undefined],
+  ['npx jest -v', undefined],
+  ['go test -v ./...', 'test'],
+  ['python3 -m pytest -vv', 'test'],
+])('%s counts as a check of the kind %s', ([command, kind]) => {
+  expect(kindOf(command)).toBe(kind);
+});
+
+test('a command that only prints a version does not pass for the check that it resembles', async () => {
+  const reins = await project({ checks: { commands: ['make test'], rounds: 0 } });
+  const evidence = await reins.evidence([change('bad adding\n'), { calls: [bash('make test -v')] }, DONE]);
+  expect(evidence.verdict).toBe('failed');
+});

@@ -18,14 +18,15 @@ export interface Check extends Runnable {
 const LAUNCHER =
   /^(?:(?:CI|NO_COLOR|FORCE_COLOR)=\S+ |timeout \d+[sm]? |npx |bunx |(?:pnpm|npm) exec |(?:uv|poetry) run |(?:\S+\/)?python[\d.]* -m |\S*(?:venv\/bin|node_modules\/\.bin)\/)+/;
 /** They change how much is reported, and not what is checked. */
-const VERBOSITY = / (?:-q+|-v+|-B|--quiet|--verbose|--silent|--batch-mode|--no-fail-fast|--tb=\w+|--no-color)(?= |$)/g;
+const VERBOSITY = / (?:-q+|-B|--quiet|--verbose|--silent|--batch-mode|--no-fail-fast|--tb=\w+|--no-color)(?= |$)/g;
+const SHORT_VERBOSE = / -v+(?= |$)/g;
+/** For npm, Make, Maven, Jest and most others, `-v` prints the version, checks nothing and succeeds. */
+const TAKES_V_FOR_VERBOSE = /^(?:go|cargo|dotnet|pytest|unittest|tox|ctest|mypy|ruff|flake8|pylint|golangci-lint) /;
 
 /** One spelling for the ways to write the same check. */
 function plainForm(command: string): string {
-  return command
-    .trim()
-    .replaceAll(/\s+/g, ' ')
-    .replace(LAUNCHER, '')
+  const bare = command.trim().replaceAll(/\s+/g, ' ').replace(LAUNCHER, '');
+  return (TAKES_V_FOR_VERBOSE.test(bare) ? bare.replaceAll(SHORT_VERBOSE, '') : bare)
     .replaceAll(VERBOSITY, '')
     .replace(/^(npm|pnpm|yarn) run /, '$1 ')
     .replace(/^npm t$/, 'npm test')
@@ -47,11 +48,11 @@ const PROGRAMS: Record<Kind, RegExp> = {
   ),
 };
 const CHECKS_NOTHING =
-  / (?:--version|--help|-h|--init|--list\w*|-list|--collect-only|--co|--no-run|--dry-run|--if-present|-DskipTests\S*|-Dmaven\.test\.skip\S*)(?: |$)|^make.* -n\b|^(?!make|go|cargo|pytest|unittest|mvn)\S+ -v$/;
+  / (?:--version|-v|--help|-h|--init|--list\w*|-list|--collect-only|--co|--no-run|--dry-run|--if-present|-DskipTests\S*|-Dmaven\.test\.skip\S*)(?: |$)|^make.* -n\b/;
 
 /** Undefined for a command that is not known to check anything. */
 export function kindOf(command: string): Kind | undefined {
   const plain = plainForm(command);
-  if (CHECKS_NOTHING.test(plain) || CHECKS_NOTHING.test(command.replace(LAUNCHER, ''))) return undefined;
+  if (CHECKS_NOTHING.test(plain)) return undefined;
   return KINDS.find((kind) => PROGRAMS[kind].test(plain));
 }
