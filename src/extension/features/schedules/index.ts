@@ -35,7 +35,7 @@ export function schedulesFeature({ store, clock, ...costs }: Collaborators): Sch
   async function stop(id: string): Promise<void> {
     const { lead } = scheduler;
     if (isRunning(id, lead)) lead.conversation.stop();
-    await scheduler.change(id, (schedule) => ({ ...schedule, paused: 'Stopped' }));
+    await scheduler.end(id, 'Stopped');
   }
 
   function page() {
@@ -54,7 +54,7 @@ export function schedulesFeature({ store, clock, ...costs }: Collaborators): Sch
       const [, verb, id = ''] = /^(stop|resume|delete)\s+(\S+)$/.exec(args) ?? [];
       if (verb) scheduler.timetable.named(id);
       if (verb === 'stop') return stop(id);
-      if (verb === 'delete') return scheduler.change(id, () => null);
+      if (verb === 'delete') return scheduler.end(id, null);
       if (verb === 'resume') {
         lead.tell(`The user resumed schedule ${id} in this conversation.`);
         return scheduler.resume(id);

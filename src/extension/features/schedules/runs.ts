@@ -29,8 +29,9 @@ export function currentRun({ conversation }: Agent) {
   return run && { ...run, entry: entry.id };
 }
 
-export const isQueued = (id: string, lead: Agent): boolean =>
-  lead.inbox.waiting.some(({ input }) => Object(input.facts?.scheduled).id === id);
+/** The schedule's prompt, while it waits for a turn to end. */
+export const queuedRun = (id: string, lead: Agent): number | undefined =>
+  lead.inbox.waiting.find(({ input }) => scheduled.of(input)?.id === id)?.id;
 
 export const isRunning = (id: string, lead: Agent): boolean => lead.conversation.working && currentRun(lead)?.id === id;
 

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import { type Clock, type Schedule, type ScheduleStore, waitFor } from '../../core/schedules';
-import { begin, isQueued, isRunning, spentOn } from './runs';
+import { begin, isRunning, queuedRun, spentOn } from './runs';
 import { cronTimes, dayOf, timing } from './times';
 import { Timetable } from './timetable';
 
@@ -61,6 +61,13 @@ export class Scheduler {
   /** Changes come in order, so a run's cost is counted before the next one fires. */
   change(id: string, change: (schedule: Schedule) => Schedule | null): Promise<void> {
     return this.#inOrder(() => this.timetable.update(id, change));
+  }
+
+  /** Stops or, with null, deletes it. A prompt of its that is still queued goes too. */
+  async end(id: string, paused: string | null): Promise<void> {
+    await this.change(id, (schedule) => (paused === null ? null : { ...schedule, paused }));
+    const queued = queuedRun(id, this.lead);
+    if (queued) this.lead.inbox.withdraw(queued);
   }
 
   /** It goes on from now, and in this conversation. */
@@ -122,7 +129,7 @@ export class Scheduler {
     });
     if (!claimed || log.closed) return;
     const allowance = claimed.cap - spentOn(dayOf(clock), claimed);
-    if (isQueued(id, lead)) lead.wake();
+    if (queuedRun(id, lead)) lead.wake();
     else if (!isRunning(id, lead) && allowance > 0) begin(claimed, allowance, lead);
     this.check();
   }

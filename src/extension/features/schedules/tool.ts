@@ -36,7 +36,7 @@ export function scheduleTool(schedulerOf: () => Scheduler): Tool {
         if (!wish.delete) return create(wish, scheduler, context);
         if (!scheduler.own.some(({ id }) => id === wish.delete))
           throw new Error(`This conversation has no schedule ${JSON.stringify(wish.delete)}.`);
-        await scheduler.change(wish.delete, () => null);
+        await scheduler.end(wish.delete, null);
         return { content: `Deleted schedule ${wish.delete}.` };
       },
     }),
