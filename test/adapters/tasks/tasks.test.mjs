@@ -37,8 +37,8 @@ test("a watcher hears of a holder's death, which releases the claim", async () =
 });
 
 test.each([
-  ['cut short', '{"version":1,"subject":"Fi', /JSON/],
-  ['empty', '', /JSON/],
+  ['cut short', '{"version":1,"subject":"Fi', /line 1/],
+  ['empty', '', /subject/],
   ['of the wrong shape', '{"version":1,"subject":"A","status":"doing"}', /status/],
   ['from a later release', '{"version":2}', /later release/],
 ])('a task file that is %s is named and kept, and still blocks', async (_, content, problem) => {
@@ -68,4 +68,12 @@ test('a number is never given out twice, whichever store deleted its task', asyn
   expect([await add(one), await add(other), await add(other)]).toEqual([1, 2, 3]);
   await other.change((tasks) => [3, 2].map((id) => update(id, { status: 'deleted' }, undefined, tasks)));
   expect([await add(one), await add(openTasks(root))]).toEqual([4, 5]);
+});
+
+test.for([
+  ['as UTF-16', (json) => Buffer.from(`\uFEFF${json}`, 'utf16le')],
+  ['with a comment and a trailing comma', (json) => `// mended\n${json.replace(/}$/, ',}')}`],
+])('a task file that was repaired by hand and saved %s is read', ([, saved]) => {
+  const { root } = scratch({ '1.json': saved('{"subject": "Ünï", "status": "pending"}') });
+  expect(openTasks(root).get(1)).toMatchObject({ subject: 'Ünï', status: 'pending' });
 });

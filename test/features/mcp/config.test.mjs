@@ -151,3 +151,10 @@ test("a change to a server's script asks again, and holds it back within a turn 
   const [, { decision }] = await Promise.all([envOf(reins), reins.answer({ kind: 'accept' })]);
   expect([decision.reason, reins.text('ran')]).toEqual([expect.stringContaining('start.sh'), '']);
 });
+
+test('a replacement character elsewhere in ~/.claude.json costs no server', async () => {
+  const reins = await withServers({}, { allow: ['mcp__s'] });
+  const json = { history: ['pasted \uFFFD text'], mcpServers: { s: from('claude') } };
+  writeFileSync(join(reins.home, '.claude.json'), JSON.stringify(json));
+  expect((await envOf(reins)).FROM).toBe('claude');
+});

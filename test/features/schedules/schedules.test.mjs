@@ -198,3 +198,26 @@ test('bad input is named, and a damaged file costs no other schedule', async () 
     { state: 'error', detail: expect.stringContaining('torn.json is damaged') },
   ]);
 });
+
+test.for(['stop', 'delete'])('%s takes back a prompt that waits for the end of a turn', async (verb) => {
+  const reins = await scheduling();
+  await reins.type('/schedule * * * * * Deploy');
+  let release;
+  reins.start([{ say: 'Done.', hold: new Promise((resolve) => (release = resolve)) }]);
+  await reins.clock.pass(MINUTE, () => until(() => reins.fired() === 1));
+  await reins.type(`/schedule ${verb} ${reins.stored()[0].id}`);
+  release();
+  await reins.finish();
+  expect(reins.entries('input').filter(({ facts }) => facts?.scheduled)).toEqual([]);
+});
+
+test('a file that an editor saved with a byte order mark and a field of its own fires, and keeps the field', async () => {
+  const reins = await scheduling();
+  await reins.type('/schedule * * * * * Look');
+  const [schedule] = reins.stored();
+  const text = JSON.stringify({ ...schedule, note: 'mine' }, null, 2).replaceAll('\n', '\r\n');
+  fs.writeFileSync(join(reins.folder, `${schedule.id}.json`), `\uFEFF${text}`);
+  await reins.pass(MINUTE);
+  expect(reins.fired()).toBe(1);
+  expect(reins.stored()).toMatchObject([{ note: 'mine' }]);
+});

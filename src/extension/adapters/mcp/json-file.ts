@@ -1,11 +1,12 @@
 import { closeSync, mkdirSync, openSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { applyEdits, modify, parse } from 'jsonc-parser/lib/esm/main.js';
+import { applyEdits, modify } from 'jsonc-parser/lib/esm/main.js';
 
 import { errorCode, messageOf } from '../../core/errors';
 import { realPath } from '../../core/paths';
 import { replaceFile } from '../disk/replace-file';
-import { parseSettings, settingsText } from '../settings/parse';
+import { jsonObjectIn } from '../settings/json-object';
+import { settingsText } from '../settings/parse';
 
 /** `~/.claude.json` holds much besides servers. */
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -26,26 +27,13 @@ export function readJson(path: string): JsonFile {
     if (stats.size > MAX_BYTES) throw new Error('it is larger than 64 MB');
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     let slot = known.get(path);
-    if (slot?.stamp !== stamp)
-      known.set(path, (slot = { stamp, file: parsed(settingsText(readFileSync(path)), path) }));
+    if (slot?.stamp !== stamp) known.set(path, (slot = { stamp, file: jsonObjectIn(readFileSync(path), path) }));
     return slot.file;
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR') return { json: {} };
     const cause = error instanceof RangeError ? 'it is nested too deeply' : messageOf(error);
     return { json: {}, problem: `${path} cannot be read: ${cause}.` };
   }
-}
-
-function parsed(text: string, path: string): JsonFile {
-  try {
-    // Many times faster than the tolerant parser.
-    const json = JSON.parse(text);
-    if (json?.constructor === Object && !text.includes('\uFFFD')) return { json };
-  } catch {
-    // It may only have comments.
-  }
-  const { problem } = parseSettings(text, path);
-  return problem ? { json: {}, problem } : { json: parse(text, [], { allowTrailingComma: true }) ?? {} };
 }
 
 /** Only the person may read it. */

@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
+import { messageOf } from '../../core/errors';
 import type { Schedule, ScheduleStore } from '../../core/schedules';
 import { replaceFile } from '../disk/replace-file';
+import { jsonObjectIn } from '../settings/json-object';
 import { whileLocked } from '../store/while-locked';
 import { scheduleFiles } from './folder';
 
-const stored = z.object({
+const stored = z.looseObject({
   version: z.literal(1),
   id: z.string(),
   conversation: z.string(),
@@ -21,13 +23,17 @@ const stored = z.object({
   ),
 });
 
+function load(file: string): Schedule {
+  const { json, problem } = jsonObjectIn(readFileSync(file), basename(file));
+  if (problem) throw new Error(problem);
+  const { data, error } = stored.safeParse(json);
+  if (!data) throw new Error(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '));
+  return { ...data, id: basename(file, '.json') };
+}
+
 /** A project's durable schedules, one file for each. */
 export function openSchedules(folder: string): ScheduleStore {
   const fileOf = (id: string) => join(folder, `${basename(id)}.json`);
-  const load = (file: string): Schedule => ({
-    ...stored.parse(JSON.parse(readFileSync(file, 'utf8'))),
-    id: basename(file, '.json'),
-  });
   const save = (schedule: Schedule) => replaceFile(fileOf(schedule.id), Buffer.from(JSON.stringify(schedule)));
 
   return {
@@ -37,8 +43,9 @@ export function openSchedules(folder: string): ScheduleStore {
         const file = join(folder, name);
         try {
           return load(file);
-        } catch {
-          if (existsSync(file)) problems.push(`${file} is damaged, or from a newer Reins, so it does not fire.`);
+        } catch (error) {
+          if (existsSync(file))
+            problems.push(`${file} is damaged, or from a newer Reins, so it does not fire. ${messageOf(error)}`);
           return [];
         }
       });

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { errorCode, messageOf } from '../../core/errors';
 import type { Damaged, Task } from '../../core/tasks';
 import { replaceFile } from '../disk/replace-file';
+import { jsonObjectIn } from '../settings/json-object';
 import { isAlive, ownProcess } from '../store/lock';
 
 const VERSION = 1;
@@ -28,10 +30,10 @@ export interface TaskFile {
 
 export function readTask(path: string, id: number): TaskFile | undefined {
   try {
-    const { version, ...json } = Object(
-      JSON.parse(new TextDecoder('utf8', { fatal: true }).decode(readFileSync(path))),
-    );
-    if (version > VERSION) throw new Error('A later release of Reins wrote it.');
+    const read = jsonObjectIn(readFileSync(path), basename(path));
+    if (read.problem) throw new Error(read.problem);
+    const { version, ...json } = read.json;
+    if (Number(version) > VERSION) throw new Error('A later release of Reins wrote it.');
     const parsed = z.safeParse((schema ??= shape()), json);
     if (!parsed.success)
       throw new Error(parsed.error.issues.map((it) => `${it.path.join('.')}: ${it.message}`).join('; '));
