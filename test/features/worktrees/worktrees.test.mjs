@@ -289,3 +289,15 @@ test('--worktree has a run work in one, which --continue keeps to', async () => 
   expect((await run('/worktree merge w')).code).toBe(0);
   expect([reins.text('b.txt'), reins.text('c.txt')]).toEqual(['new', 'new']);
 });
+
+test('the set-up command waits while the agent only plans', async () => {
+  const files = { '.gitignore': 'built', ...settings({ worktree: { setup: 'echo ready >> built' } }) };
+  const reins = await repository({ files, mode: 'plan' });
+  await reins.type('/worktree w');
+  const built = join(reins.worktrees.named('w').folder, 'built');
+  await reins.run([{ say: 'A plan.' }]);
+  expect(fs.existsSync(built)).toBe(false);
+  reins.conversation.choose({ mode: 'acceptEdits' });
+  await reins.run([{ say: 'Done.' }]);
+  expect(fs.readFileSync(built, 'utf8')).toBe('ready\n');
+});

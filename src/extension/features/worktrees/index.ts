@@ -1,8 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import pLimit from 'p-limit';
-import type { Agent } from '../../core/agent';
 import type { Feature } from '../../core/feature';
-import { ownCall } from '../../core/gate/own-call';
 import { isInside } from '../../core/paths';
 import type { Lender } from '../../core/policy';
 import { transcript } from '../../core/transcript';
@@ -12,9 +10,8 @@ import { mergeFor, worktreeCommand } from './commands';
 import { MERGE_EDITS, MERGE_FILES, mergeTools } from './merge-tools';
 import { lossOf, occupantOf } from './removal';
 import { Residence, type Surroundings } from './residence';
+import { setUp } from './set-up';
 import { worktreeTool } from './tool';
-
-const SETUP_TIMEOUT_MS = 600_000;
 
 interface Collaborators extends Surroundings {
   worktrees: Worktrees;
@@ -44,19 +41,6 @@ export function worktreesFeature({ worktrees, setup, ...surroundings }: Collabor
     },
   };
 
-  async function prepare(agent: Agent, signal: AbortSignal): Promise<void> {
-    const worktree = worktrees.holding(agent.roots[0]);
-    if (!worktree || worktree.ready) return;
-    const line = setup();
-    if (line) {
-      const input = { command: line, timeout: SETUP_TIMEOUT_MS };
-      const { status, text } = await ownCall(agent, { name: 'Bash', input, asking: 'usual' }, signal);
-      signal.throwIfAborted();
-      if (status !== 'done') agent.tell(`The worktree's set-up command, ${line}, did not succeed:\n${text}`);
-    }
-    await worktrees.markReady(worktree.name);
-  }
-
   const tool = [worktreeTool(worktrees, isolation)];
   const command = worktreeCommand({ worktrees, isolation, residence });
   const feature: Feature = {
@@ -73,7 +57,7 @@ export function worktreesFeature({ worktrees, setup, ...surroundings }: Collabor
     tools: mergeTools(worktrees),
     hides: isMerge,
     deferred: ({ roots }) => (inUse || worktrees.owns(roots[0]) ? tool : []),
-    beforeStep: prepare,
+    beforeStep: (agent, signal) => setUp(worktrees, setup, agent, signal),
     async beforeRun({ call, effects }) {
       for (const effect of isMerge(call.name) ? [] : effects) {
         const worktree = effect.kind === 'write' && worktrees.holding(effect.path);
