@@ -12,6 +12,7 @@ import { clip } from '../../core/text/clip';
 import { defineTool } from '../../core/tool';
 import { anyMatches, touchedFiles } from '../../core/touched';
 import { transcript } from '../../core/transcript';
+import { wrappedIn } from '../../core/wrapped';
 import { type Skill, isForModel, nestedFolders, scan, usable } from './catalog';
 import { Invoker, POWERS, type Sources, powersOf } from './invoke';
 import { closest, listing } from './listing';
@@ -121,7 +122,7 @@ export function skillsFeature(sources: Sources): Skills {
       if (!use?.fork || id <= (agent.fold(forkedFact.latest) ?? 0)) continue;
       agent.record({ type: 'facts' }, forkedFact.with(id));
       const { text } = await invoker.fork(String(input.facts?.skillText), use, agent, signal);
-      const report = `<reins>The subagent for /${use.name} reports:</reins>\n<report>\n${text}\n</report>`;
+      const report = `<reins>The subagent for /${use.name} reports:</reins>\n${wrappedIn('report', text)}`;
       agent.post({ from: 'reins', content: [{ type: 'text', text: report }], quiet: true });
       signal.throwIfAborted();
     }
@@ -147,7 +148,7 @@ export function skillsFeature(sources: Sources): Skills {
   /** A subagent works on its parent's turn. */
   const inForce = (agent?: Agent): Use[] => (agent ? [...inForce(agent.parent), ...inTurn(agent)] : []);
 
-  return {
+  const whole: Skills = {
     first: {
       tools: [tool],
       hides: (name) => name === 'Skill' && !hasOwn,
@@ -185,7 +186,8 @@ export function skillsFeature(sources: Sources): Skills {
           .filter((skill) => flagOf(skill, 'user-invocable') !== false)
           .flatMap(commandsOf),
       async aroundModel(next, agent) {
-        const { model, effort } = agent.fold(uses).inTurn.findLast((use) => use.model ?? use.effort) ?? {};
+        const served = [...invoker.forkedTo(agent), ...agent.fold(uses).inTurn];
+        const { model, effort } = served.findLast((use) => use.model ?? use.effort) ?? {};
         if (!model && !effort) return next();
         try {
           return await next({ ...(model && { model }), ...(effort && { effort }) });
@@ -207,6 +209,7 @@ export function skillsFeature(sources: Sources): Skills {
       const news = unlisted(await all(agent), agent);
       return news.length ? [`<reins>${listing(news)}</reins>`] : [];
     },
-    inventory: async (agent) => [await sectionOf(await all(agent), agent, sources)],
+    inventory: async (agent) => [await sectionOf(await all(agent), whole.last, agent, sources)],
   };
+  return whole;
 }

@@ -1,6 +1,7 @@
 import { type Facts, EFFORTS } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { listOf, textOf } from '../../core/documents';
+import { birthOf } from '../../core/family';
 import { ownCall } from '../../core/gate/own-call';
 import type { Trust, Trustee } from '../../core/trust';
 import { withinTurn } from '../../core/within-turn';
@@ -72,6 +73,12 @@ export class Invoker {
     return [...this.#underWay].flatMap((each) => (each.agent === agent ? each.use : []));
   }
 
+  /** The skill that this subagent was started for, if any. */
+  forkedTo(agent: Agent): Use[] {
+    const task = birthOf(agent)?.task;
+    return agent.parent ? this.underWay(agent.parent).filter(({ fork, name }) => fork && task === `/${name}`) : [];
+  }
+
   async load(skill: Skill, args: string, agent: Agent, signal: AbortSignal): Promise<Loaded> {
     const { name, body, description } = skill;
     const tooLong = body.length > MAX_LENGTH && `It has ${body.length} characters, and the limit is ${MAX_LENGTH}.`;
@@ -100,7 +107,7 @@ export class Invoker {
 
   /** Hands a loaded skill to a subagent. */
   fork(prompt: string, use: Use, agent: Agent, signal: AbortSignal) {
-    const input = { description: `/${use.name}`, prompt, subagent_type: use.fork, model: use.model };
+    const input = { description: `/${use.name}`, prompt, subagent_type: use.fork };
     return this.#during(agent, use, () => ownCall(agent, { name: 'Agent', input, asking: 'usual' }, signal));
   }
 

@@ -1,12 +1,14 @@
 import type { PageItem, PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
+import type { Feature } from '../../core/feature';
 import { clip } from '../../core/text/clip';
 import type { Skill } from './catalog';
 import { POWERS, type Sources, powersOf } from './invoke';
 
-export async function sectionOf(skills: Skill[], agent: Agent, sources: Sources): Promise<PageSection> {
-  // The skills' own commands are the last feature's.
-  const earlier = agent.features.slice(0, -1).map(async (feature) => (await feature.commands?.(agent)) ?? []);
+/** `own` offers the skills as commands. The features before it keep their names. */
+export async function sectionOf(skills: Skill[], own: Feature, agent: Agent, sources: Sources): Promise<PageSection> {
+  const place = agent.features.findIndex((feature) => feature.commands === own.commands);
+  const earlier = agent.features.slice(0, place).map(async (feature) => (await feature.commands?.(agent)) ?? []);
   const taken = new Set((await Promise.all(earlier)).flat().map(({ name }) => name));
   return { title: 'Skills and commands', items: skills.map((skill) => itemOf(skill, taken, sources)) };
 }

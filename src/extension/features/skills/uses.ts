@@ -1,4 +1,5 @@
 import type { Effort, Entry } from '../../../protocol/entries';
+import { textsIn } from '../../../protocol/wire';
 import type { Scope } from '../../core/documents';
 import { type Fold, defineFact } from '../../core/log';
 
@@ -27,9 +28,8 @@ interface Uses {
 
 function textIn(entry: Entry): string {
   const content = entry.type === 'input' ? entry.input.content : entry.type === 'result' ? entry.content : [];
-  return (
-    content.flatMap((block) => (block.type === 'text' && block.text.includes('<skill ') ? block.text : []))[0] ?? ''
-  );
+  // Attachments come first, and may hold anything.
+  return textsIn(content).findLast((text) => text.includes('</reins>\n<skill ')) ?? '';
 }
 
 export const uses: Fold<Uses> = {
