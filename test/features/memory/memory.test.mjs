@@ -200,3 +200,14 @@ test('a progress card lets a new conversation finish the work', async () => {
   expect(reins.sent()).toMatch(/Goal\nAdd invoices.*Done\n- Schema.*Next\n- Routes.*Open questions\n- Which currency/s);
   await expect(reins.type('/pickup')).rejects.toThrow('no unfinished work');
 });
+
+test('memories that differ only in a sign are both kept', async () => {
+  const reins = await withFiles();
+  for (const text of ['The client is in C++', 'The client is in C#', 'the client is in C#.'])
+    await reins.type(`/remember ${text}`, []);
+  expect(reins.notices().map(({ text }) => text)).toEqual([
+    'Remembered: The client is in C++',
+    'Remembered: The client is in C#',
+    'That is in the memory already.',
+  ]);
+});

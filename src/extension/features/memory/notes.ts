@@ -58,10 +58,11 @@ export async function notesIn(layer: Layer, shelf = layer.shelf): Promise<Note[]
   });
 }
 
-/** The same words give the same name, so nothing is saved twice. */
+/** The same words give the same name, so nothing is saved twice. Signs count, as in `C++` and `C#`. */
 function nameOf(text: string): string {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const hash = createHash('sha1').update(words.join(' ')).digest('hex').slice(0, 6);
+  const terms = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+|[\p{Sm}#]/gu) ?? [];
+  const words = terms.filter((term) => /[\p{L}\p{N}]/u.test(term));
+  const hash = createHash('sha1').update(terms.join(' ')).digest('hex').slice(0, 6);
   return `${clip(words.slice(0, 6).join('-'), 40, '')}-${hash}`;
 }
 
@@ -77,7 +78,8 @@ export function write({ shelf }: Layer, { text, keywords, always }: Draft, name 
 
 /** Adds a note unless it is there already. */
 export async function add(layer: Layer, draft: Draft): Promise<string[]> {
-  if ((await notesIn(layer)).some(({ name }) => name === nameOf(draft.text))) return [];
+  const wanted = nameOf(draft.text);
+  if ((await notesIn(layer)).some(({ name, text }) => name === wanted || nameOf(text) === wanted)) return [];
   return [`${layer.name}/${write(layer, draft)}`];
 }
 
