@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { toLf } from '../../core/text/line-ends';
+import { uriOf } from '../changes/uris';
 import { editorFiles } from '../editor-files';
 
 const RELOAD_PATIENCE_MS = 3000;
 const TYPESCRIPT_PATIENCE_MS = 30_000;
 
 export async function openDocument(path: string): Promise<vscode.TextDocument> {
-  return vscode.workspace.openTextDocument(vscode.Uri.file(path));
+  return vscode.workspace.openTextDocument(uriOf(path));
 }
 
 /** Waits for the editor to reload what was written to the document's file. False if it does not. */

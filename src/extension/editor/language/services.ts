@@ -118,13 +118,12 @@ async function rename(uri: vscode.Uri, position: vscode.Position, name: string) 
     if (target.scheme !== 'file') throw new Error(`The rename reaches ${target.toString()}, which is no file.`);
     const document = await vscode.workspace.openTextDocument(target);
     const before = document.getText();
-    const after = edits
-      .toSorted((a, b) => b.range.start.compareTo(a.range.start))
-      .reduce(
-        (text, { range, newText }) =>
-          text.slice(0, document.offsetAt(range.start)) + newText + text.slice(document.offsetAt(range.end)),
-        before,
-      );
+    let [after, from] = ['', 0];
+    for (const { range, newText } of edits.toSorted((a, b) => a.range.start.compareTo(b.range.start))) {
+      after += before.slice(from, document.offsetAt(range.start)) + newText;
+      from = document.offsetAt(range.end);
+    }
+    after += before.slice(from);
     return [realPath(target.fsPath), { before, after }] as const;
   });
   return Promise.all(files);

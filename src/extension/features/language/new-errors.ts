@@ -93,18 +93,24 @@ export class NewErrors {
 
 /** An edit moves lines, so errors are told apart by message, and counted. Each file goes by its earliest check. */
 function beyond(now: Check, before: Check[]): Problem[] {
-  return [...new Set(now.errors.map(({ path }) => path))].flatMap((file) => {
+  const known = new Map([...new Set(before)].map((check) => [check, byFile(check)]));
+  return [...byFile(now)].flatMap(([file, errors]) => {
     const baseline =
       before.find(({ asked }) => asked.includes(file)) ?? (now.asked.includes(file) ? undefined : before[0]);
     if (!baseline) return [];
-    const earlier = baseline.errors.filter(({ path }) => path === file);
-    const errors = now.errors.filter(({ path }) => path === file);
+    const earlier = known.get(baseline)?.get(file) ?? [];
     // Those that stayed on their line go first, so that of two alike the new one is reported.
     const moved = errors.filter(
       (error) => !take(earlier, ({ line, message }) => line === error.line && message === error.message),
     );
     return moved.filter((error) => !take(earlier, ({ message }) => message === error.message));
   });
+}
+
+function byFile({ errors }: Check): Map<string, Problem[]> {
+  const files = new Map<string, Problem[]>(errors.map(({ path }) => [path, []]));
+  for (const error of errors) files.get(error.path)?.push(error);
+  return files;
 }
 
 function take(errors: Problem[], matches: (error: Problem) => boolean): boolean {
