@@ -99,7 +99,7 @@ function partOf(text: string, { url, status }: { url: URL; status: number }, off
 }
 
 export function webFetch(web: Web, media: Media): Tool {
-  /** The latest pages, so that the parts of a long one fit together. */
+  /** The latest texts, so that the parts of a long one fit together. */
   const kept = new Map<string, Download & { url: URL }>();
   return defineTool({
     name: 'WebFetch',
@@ -114,7 +114,7 @@ export function webFetch(web: Web, media: Media): Tool {
         async run(context) {
           const page = (offset && kept.get(url.href)) || (await follow(visit, web, context, agent));
           kept.delete(url.href);
-          kept.set(url.href, page);
+          if (typeof page.body === 'string') kept.set(url.href, page);
           for (const href of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(href);
           const { body, type, status } = page;
           if (typeof body === 'string') return partOf(agent.mask(body), page, offset);
