@@ -211,3 +211,28 @@ test('a conversation with a long first message is named once, by the small model
   expect(historyOf(reins.host).list()).toMatchObject([{ title: 'A scripted title' }]);
   expect(reins.api.titleRequests).toMatchObject([{ model: 'claude-haiku-5-5' }]);
 });
+
+test('a first turn that used a subagent is named too', async () => {
+  const reins = await harness({ host: { named: () => undefined } });
+  reins.api.route('Look around.', [{ say: 'Nothing here.' }]);
+  const delegate = call('Agent', { description: 'Look', prompt: 'Look around.' });
+  await reins.run(
+    [{ calls: [delegate] }, { say: 'Done.' }],
+    'Please find out what this project is about, and sum it up.',
+  );
+  await expect.poll(() => historyOf(reins.host).list()).toMatchObject([{ title: 'A scripted title' }]);
+});
+
+test.for([
+  ['/help', true],
+  ['!true', true],
+  ['/plan', true],
+  ['/plan the work', false],
+])('%s hands its attachments back: %s', async ([text, comesBack]) => {
+  const reins = await harness({ api: { fallback: { say: 'Done.' } } });
+  const attachments = [{ kind: 'text', label: 'Pasted', text: 'a long paste' }];
+  const back = [];
+  await reins.session.composer.submit({ text, attachments }, (unused) => back.push(...unused));
+  await reins.finish();
+  expect(back).toEqual(comesBack ? attachments : []);
+});

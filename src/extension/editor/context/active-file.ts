@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../../protocol/attachments';
 import type { Agent } from '../../core/agent';
@@ -49,6 +50,12 @@ export function activeFile(agent: Agent): Attachment | null {
   if ([path, realPath(path)].some((spelling) => agent.exposure(spelling) !== 'open')) return null;
   const length = document.offsetAt(selection.end) - document.offsetAt(selection.start);
   return length && length <= MAX_STANDING_LENGTH ? attachmentOf(document, selection) : { kind: 'open', path };
+}
+
+/** Those that the person added. The standing chip comes back by itself. */
+export function withoutStanding(attachments: Attachment[], agent: Agent): Attachment[] {
+  const standing = activeFile(agent);
+  return attachments.filter((each) => each.kind !== 'open' && !isDeepStrictEqual(each, standing));
 }
 
 export async function insertAtCursor(text: string): Promise<void> {

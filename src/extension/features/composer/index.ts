@@ -50,14 +50,21 @@ export class Composer {
     return this.#agent.features.flatMap((feature) => feature.mentions?.(this.#agent) ?? []);
   }
 
-  /** Resolves to the page that a command shows, if any. Throws, and sends nothing, when the draft is refused. */
-  submit(draft: Draft): Promise<PageSource | undefined> {
-    return this.#inOrder((signal) => this.#submit(draft, signal));
+  /**
+   * Resolves to the page that a command shows, if any. Throws, and sends nothing, when the draft is refused. A command
+   * that sends no message has no use for attachments, so they go to `giveBack`.
+   */
+  submit(draft: Draft, giveBack?: (attachments: Attachment[]) => void): Promise<PageSource | undefined> {
+    return this.#inOrder(async (signal) => {
+      const reading = await this.#read(draft, signal);
+      if (!reading.input && draft.attachments?.length) giveBack?.(draft.attachments);
+      return this.#send(reading, draft.now);
+    });
   }
 
   /** Sends an earlier message again with new words and its old attachments. */
   resend(earlier: Input, text: string): Promise<PageSource | undefined> {
-    return this.#inOrder((signal) => this.#submit({ text }, signal, earlier));
+    return this.#inOrder(async (signal) => this.#send(await this.#read({ text }, signal, earlier)));
   }
 
   /** Rewords a queued message, or sends it into the running turn. */
@@ -92,9 +99,8 @@ export class Composer {
     return done;
   }
 
-  async #submit(draft: Draft, signal: AbortSignal, earlier?: Input): Promise<PageSource | undefined> {
-    const { input, page } = await this.#read(draft, signal, earlier);
-    if (input) this.#agent.post({ ...input, later: (this.#agent.running && !draft.now) || undefined });
+  #send({ input, page }: Reading, now?: boolean): PageSource | undefined {
+    if (input) this.#agent.post({ ...input, later: (this.#agent.running && !now) || undefined });
     return page;
   }
 

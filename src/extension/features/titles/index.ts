@@ -27,11 +27,13 @@ export function titlesFeature(suggest: (id: string, title: string) => void): Fea
 
   return {
     afterTurn({ outcome, id }, agent) {
+      if (agent.parent || outcome !== 'done') return;
       const { entries } = agent.conversation.log.all;
-      if (agent !== agent.conversation.lead || outcome !== 'done') return;
       const first = entries.find((entry) => entry.type === 'input' && entry.input.shown);
       if (first?.type !== 'input' || (first.input.shown?.text.length ?? 0) <= SHORT) return;
-      const firstEnd = entries.find((entry) => entry.id > first.id && entry.type === 'end' && entry.outcome === 'done');
+      const firstEnd = entries.find(
+        (entry) => entry.id > first.id && entry.agent === agent.id && entry.type === 'end' && entry.outcome === 'done',
+      );
       if (firstEnd?.id !== id) return;
       naming = true;
       const over = () => (naming = false);
