@@ -1,12 +1,12 @@
 // Writes dist/. With --dev, bundles keep their names and get source maps.
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { rgPath } from '@vscode/ripgrep';
 import { build } from 'esbuild';
 import { noticesFor } from './lib/notices.mjs';
+import { copyPrograms, THIS_PLATFORM } from './lib/platforms.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const dev = process.argv.includes('--dev');
@@ -70,7 +70,7 @@ async function buildNode() {
       entryPoints: { extension: 'src/extension/editor/activate.ts', window: 'src/extension/editor/window.ts' },
       external: ['vscode', './window.js'],
     }),
-    build({ ...shared, entryPoints: apart }),
+    build({ ...shared, entryPoints: apart, external: ['vscode'] }),
   ]);
   results.push(await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' }));
   chmodSync('dist/cli.js', 0o755);
@@ -86,10 +86,15 @@ function writeCodeCache(file) {
   writeFileSync(`${file}.cache`, script.createCachedData());
 }
 
-function buildWebview() {
+/** Each `main.tsx` is a page, named after its folder. Pages are built apart, so the chat loads nothing for another's sake. */
+const pages = readdirSync('src/webview', { recursive: true })
+  .filter((file) => basename(file) === 'main.tsx')
+  .map((file) => ({ out: dirname(file) === '.' ? 'main' : dirname(file), in: join('src/webview', file) }));
+
+function buildPage(page) {
   return build({
     ...common,
-    entryPoints: ['src/webview/main.tsx'],
+    entryPoints: [page],
     outdir: 'dist/webview',
     format: 'esm',
     target: 'chrome120',
@@ -100,19 +105,7 @@ function buildWebview() {
   });
 }
 
-function copyPrograms() {
-  const folder = join('dist/vendor', `${process.platform}-${process.arch}`);
-  mkdirSync(folder, { recursive: true });
-  const copy = (from) => {
-    copyFileSync(from, join(folder, basename(from)));
-    chmodSync(join(folder, basename(from)), 0o755);
-  };
-  copy(rgPath);
-  if (process.platform === 'linux')
-    copy(`node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/${process.arch}/apply-seccomp`);
-}
-
 rmSync('dist', { recursive: true, force: true });
-copyPrograms();
-const built = await Promise.all([buildNode(), buildWebview()]);
+await copyPrograms(THIS_PLATFORM, 'dist');
+const built = await Promise.all([buildNode(), ...pages.map(buildPage)]);
 writeFileSync('dist/NOTICES.txt', noticesFor(built.flat()));

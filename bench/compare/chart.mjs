@@ -9,7 +9,7 @@ const PANELS = [
   ['reads', 'p50Ms', 'A read round, ms'],
   ['shell-large', 'p50Ms', 'A command round in 20,000 files, ms'],
 ];
-const [MARGIN, PANEL_WIDTH, LABEL_WIDTH, LONGEST_BAR, ROW, HEADING, GAP] = [20, 420, 170, 175, 22, 26, 20];
+const [MARGIN, PANEL_WIDTH, LABEL_WIDTH, LONGEST_BAR, ROW, HEADING, GAP] = [20, 460, 180, 175, 22, 26, 20];
 
 // An image cannot know the page's theme, only the system's. So it brings its own background.
 const STYLE = `

@@ -10,7 +10,7 @@ import { profileFlags } from './profile.mjs';
 import { SetupError } from './run.mjs';
 
 function commandFor(profile) {
-  return [codeServerEntry, ...profileFlags(profile), '--config', path.join(profile, 'code-server.yaml')];
+  return [codeServerEntry(), ...profileFlags(profile), '--config', path.join(profile, 'code-server.yaml')];
 }
 
 export async function installExtension({ profile, vsix, env }) {

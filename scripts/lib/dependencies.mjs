@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { npm, root, say, SetupError } from './run.mjs';
+import { npm, QUIET_INSTALL, root, say, SetupError } from './run.mjs';
 
 const modules = path.join(root, 'node_modules');
 
@@ -19,13 +19,5 @@ export async function installDependencies() {
     throw new SetupError('node_modules is out of date, and it is a link. Run `npm ci` where it points.');
   }
   say('Installing dependencies');
-  await npm([
-    'ci',
-    '--global=false',
-    '--include=dev',
-    '--ignore-scripts',
-    '--no-audit',
-    '--no-fund',
-    '--loglevel=error',
-  ]);
+  await npm(['ci', '--include=dev', ...QUIET_INSTALL]);
 }

@@ -57,6 +57,8 @@ export async function run(program, args, options) {
   if (code !== 0) throw new SetupError(`Failed with exit code ${code}: ${[program, ...args].join(' ')}`);
 }
 
+export const QUIET_INSTALL = ['--global=false', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+
 export function npm(args, options) {
   return run(process.platform === 'win32' ? findProgram('npm') : 'npm', args, options);
 }

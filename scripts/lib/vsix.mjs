@@ -1,6 +1,9 @@
 import path from 'node:path';
 import { installDependencies } from './dependencies.mjs';
+import { addressesIn, makeSelfContained } from './marketplace-page.mjs';
+import { THIS_PLATFORM } from './platforms.mjs';
 import { root, run } from './run.mjs';
+import { withStage } from './stage.mjs';
 
 export const vsixFile = path.join(root, 'reins.vsix');
 
@@ -9,14 +12,25 @@ export async function build(...flags) {
   await run(process.execPath, ['scripts/build.mjs', ...flags]);
 }
 
+/** Packages dist/ with a platform's programs. With a `target`, only that platform's editors will install it. */
+export async function packageExtension({ platform, target, file, env = process.env }) {
+  const { createVSIX } = await import('@vscode/vsce');
+  const { repository, ...addresses } = addressesIn(env) ?? {};
+  await withStage({ platform, fields: { repository } }, (cwd, manifest) => {
+    if (!manifest.repository) for (const page of ['README.md', 'CHANGELOG.md']) makeSelfContained(path.join(cwd, page));
+    return createVSIX({
+      ...addresses,
+      cwd,
+      target,
+      packagePath: file,
+      dependencies: false, // they are all bundled
+      allowMissingRepository: true,
+      rewriteRelativeLinks: Boolean(manifest.repository),
+    });
+  });
+}
+
 export async function buildVsix() {
   await build();
-  const { createVSIX } = await import('@vscode/vsce');
-  await createVSIX({
-    cwd: root,
-    packagePath: vsixFile,
-    dependencies: false, // they are all bundled
-    allowMissingRepository: true,
-    rewriteRelativeLinks: false,
-  });
+  await packageExtension({ platform: THIS_PLATFORM, file: vsixFile });
 }

@@ -20,6 +20,10 @@ const installedFiles = (pattern) =>
   filesIn(installed)
     .filter((file) => pattern.test(file))
     .map((file) => path.join(installed, file));
+/** Bundles that Reins starts as processes. Loading one would run it. */
+const PROGRAMS = filesIn(path.join(root, 'src'))
+  .filter((file) => file.endsWith('.process.ts'))
+  .map((file) => `${path.basename(file, '.process.ts')}.js`);
 
 beforeAll(() => installExtension({ profile: home, vsix: vsixFile, env }));
 afterAll(() => fs.rmSync(home, { recursive: true, force: true }));
@@ -36,7 +40,9 @@ test('it holds no sources, maps or test server', () => {
 });
 
 test('every Node bundle loads, with no node_modules in reach', () => {
-  const libraries = installedFiles(/^dist\/lib\/.*\.js$/);
+  const libraries = installedFiles(/^dist\/(lib\/)?[^/]+\.js$/).filter(
+    (file) => !PROGRAMS.includes(path.basename(file)),
+  );
   expect(libraries).not.toEqual([]);
   // Only the editor can supply its module. test/editor activates the extension for real.
   const script = `
@@ -46,19 +52,13 @@ test('every Node bundle loads, with no node_modules in reach', () => {
     Module._load = (name, ...rest) => (name === 'vscode' ? anything : load(name, ...rest));
     const [extension] = process.argv.slice(1).map(require);
     console.log(typeof extension.activate);`;
-  const args = [
-    '-e',
-    script,
-    path.join(installed, manifest.main),
-    path.join(installed, 'dist/window.js'),
-    ...libraries,
-  ];
+  const args = ['-e', script, path.join(installed, manifest.main), ...libraries];
   expect(execFileSync(process.execPath, args, { cwd: home, env, encoding: 'utf8' })).toBe('function\n');
 });
 
 test("every import in the webview's bundles is in the package", async () => {
-  const entryPoints = [path.join(installed, 'dist/webview/main.js')];
-  const options = { bundle: true, write: false, metafile: true, format: 'esm', logLevel: 'silent' };
+  const entryPoints = installedFiles(/^dist\/webview\/[a-z]+\.js$/); // the names of other files hold a hash
+  const options = { bundle: true, write: false, metafile: true, format: 'esm', outdir: home, logLevel: 'silent' };
   const { metafile } = await build({ entryPoints, ...options });
   expect(Object.keys(metafile.inputs)).toHaveLength(installedFiles(/^dist\/webview\/.*\.js$/).length);
 });
@@ -68,4 +68,23 @@ test('the vendored programs can be run', () => {
   for (const program of programs) fs.accessSync(program, fs.constants.X_OK);
   const ripgrep = programs.find((program) => path.basename(program) === 'rg');
   expect(execFileSync(ripgrep, ['--version'], { encoding: 'utf8' })).toMatch(/^ripgrep \d/);
+});
+
+test('the notices cover the programs and the bundled packages', () => {
+  const notices = fs.readFileSync(path.join(installed, 'dist/NOTICES.txt'), 'utf8');
+  const [ripgrep] = installedFiles(/^dist\/vendor\/.*\/rg$/);
+  const [version] = /^ripgrep \S+/.exec(execFileSync(ripgrep, ['--version'], { encoding: 'utf8' }));
+  for (const name of [version, 'PCRE2', 'apply-seccomp', '@anthropic-ai/sandbox-runtime', 'react-dom'])
+    expect(notices).toContain(`\n${name} `);
+});
+
+test('its page has a picture, and no link that only works in a checkout', () => {
+  const pages = installedFiles(/^(readme|changelog)\.md$/i).map((file) => fs.readFileSync(file, 'utf8'));
+  expect(pages).toHaveLength(2);
+  expect(pages.join().match(/\]\((?!https:|data:|#)[^)]*\)/g)).toBeNull();
+  expect(/!\[[^\]]+\]\((https:|data:image\/png)/.test(pages.join())).toBe(true);
+});
+
+test('it is under 10 MB', () => {
+  expect(fs.statSync(vsixFile).size).toBeLessThan(10e6);
 });
