@@ -1,8 +1,8 @@
 import './diff.css';
 import { memo, useMemo, type CSSProperties, type ReactNode } from 'react';
 import type { DiffPreview } from '../../protocol/approvals';
+import { count } from '../../protocol/format';
 import type { Card, ToolRow } from '../../protocol/panel';
-import { count } from '../ui/format';
 import { Visible } from '../ui/visible';
 import { diffLines, shownHunks, type DiffLine } from './diff-lines';
 

@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
+import { percent, shortNumber } from '../../protocol/format';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
 import { Button, Icon } from '../ui/controls';
-import { percent, shortNumber } from '../ui/format';
 import { costOf, tokensOf } from '../usage/spending';
 
 function Countdown({ until }: { until: number }) {

@@ -8,10 +8,10 @@ import {
   describeResult,
   holdsNow,
 } from '../../protocol/evidence';
+import { count } from '../../protocol/format';
 import { post } from '../state/host';
 import { Actions } from '../ui/actions';
 import { Icon } from '../ui/controls';
-import { count } from '../ui/format';
 import { Visible } from '../ui/visible';
 import { FileName } from '../undo/file-name';
 

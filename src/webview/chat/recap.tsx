@@ -1,3 +1,4 @@
+import { count, duration } from '../../protocol/format';
 import type { Row } from '../../protocol/panel';
 import { useCell } from '../state/cell';
 import { post } from '../state/host';
@@ -5,7 +6,6 @@ import { store } from '../state/panel';
 import { Button } from '../ui/controls';
 import { CopyButton } from '../ui/copy-button';
 import { Fold } from '../ui/fold';
-import { count, duration } from '../ui/format';
 import { ShortList } from '../ui/short-list';
 import { decide } from '../undo/changes-bar';
 import { FileName } from '../undo/file-name';

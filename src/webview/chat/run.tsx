@@ -1,7 +1,7 @@
 import { useCallback, useSyncExternalStore } from 'react';
+import { count } from '../../protocol/format';
 import { SlotContext } from '../state/panel';
 import { Fold } from '../ui/fold';
-import { count } from '../ui/format';
 import { baseName } from '../ui/paths';
 import { isSearch, type Item } from './items';
 import { RowView } from './row';

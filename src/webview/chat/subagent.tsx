@@ -1,9 +1,9 @@
+import { count } from '../../protocol/format';
 import type { AgentProgress, ToolRow } from '../../protocol/panel';
 import { Markdown } from '../markdown/markdown';
 import { post } from '../state/host';
 import { Button } from '../ui/controls';
 import { Fold } from '../ui/fold';
-import { count } from '../ui/format';
 import { costOf } from '../usage/spending';
 
 const ICONS = { working: 'loading', done: 'hubot', stopped: 'circle-slash', failed: 'error' };

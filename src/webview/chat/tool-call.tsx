@@ -1,10 +1,10 @@
+import { duration } from '../../protocol/format';
 import type { ToolRow } from '../../protocol/panel';
 import { Diff, DiffCounts, GrowingDiff } from '../cards/diff';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
 import { Button, Link } from '../ui/controls';
 import { Fold } from '../ui/fold';
-import { duration } from '../ui/format';
 import { Output, OutputTail } from '../ui/output';
 import { shortPath } from '../ui/paths';
 import { Visible } from '../ui/visible';

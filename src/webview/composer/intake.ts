@@ -1,8 +1,8 @@
 // Turns what is pasted, dropped or picked into attachments, or says why not.
 import type { ClipboardEvent } from 'react';
 import { MAX_MEDIA_BYTES, MAX_MESSAGE_LENGTH, type Attachment } from '../../protocol/attachments';
+import { count } from '../../protocol/format';
 import { compose, refusal } from '../state/draft';
-import { count } from '../ui/format';
 
 const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
 const MAX_FILES = 20;

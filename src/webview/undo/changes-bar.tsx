@@ -1,12 +1,12 @@
 import './undo.css';
 import { useState } from 'react';
+import { count } from '../../protocol/format';
 import type { ChangedFile, ChangeScope } from '../../protocol/undo';
 import { DiffCounts } from '../cards/diff';
 import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
 import { usePanel } from '../state/panel';
 import { Button, Icon, once } from '../ui/controls';
-import { count } from '../ui/format';
 import { baseName } from '../ui/paths';
 import { ShortList } from '../ui/short-list';
 import { FileName } from './file-name';

@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react';
+import { count } from '../../protocol/format';
 import type { RestorePreview } from '../../protocol/undo';
 import { post } from '../state/host';
 import { store, usePanel } from '../state/panel';
 import { Callout, Icon, Link } from '../ui/controls';
-import { count } from '../ui/format';
 import { ShortList } from '../ui/short-list';
 import { FileName } from './file-name';
 

@@ -1,11 +1,11 @@
 import { useEffect, useRef } from 'react';
+import { count } from '../../protocol/format';
 import type { Row } from '../../protocol/panel';
 import { Frame } from '../cards/frame';
 import { following } from '../chat/follow-end';
 import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
 import { Button, Check, once } from '../ui/controls';
-import { count } from '../ui/format';
 import { TextInput } from '../ui/text-input';
 import { RestorePlan, usePreview } from './restore-plan';
 

@@ -1,9 +1,9 @@
+import { count } from '../../protocol/format';
 import { cell, useCell } from '../state/cell';
 import { wantsCursor } from '../state/draft';
 import { post } from '../state/host';
 import { store, usePanel } from '../state/panel';
 import { Button, Icon, once } from '../ui/controls';
-import { count } from '../ui/format';
 import { baseName } from '../ui/paths';
 
 const WORDS = {

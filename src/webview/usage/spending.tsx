@@ -1,5 +1,5 @@
+import { percent, shortNumber } from '../../protocol/format';
 import { dollars, type Spending } from '../../protocol/usage';
-import { percent, shortNumber } from '../ui/format';
 
 export const costOf = ({ usd }: Pick<Spending, 'usd'>) => (usd === null ? 'cost unknown' : dollars(usd));
 

@@ -1,10 +1,10 @@
 import './usage.css';
 import { useEffect } from 'react';
+import { percent, shortNumber } from '../../protocol/format';
 import type { ContextMeter, ContextPart } from '../../protocol/usage';
 import { post } from '../state/host';
 import { useAnswer, usePanel } from '../state/panel';
 import { Button } from '../ui/controls';
-import { percent, shortNumber } from '../ui/format';
 import { usePopup } from '../ui/popup';
 import { costOf, SpendingTable } from './spending';
 
