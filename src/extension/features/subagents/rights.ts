@@ -14,8 +14,8 @@ const LEAD_ONLY = ['AskUserQuestion', 'ExitPlanMode'];
 const ALWAYS = ['ToolSearch', 'UseTool'];
 /** A teammate could not work without them, and a subagent is not offered them. */
 const TEAMWORK = ['SendMessage', 'Respond', 'SubmitPlan', 'TaskUpdate', 'TaskList', 'TaskGet'];
-/** Reins' own calls, which bring back what a worktree holds. */
-const MERGES = ['MergeEdits', 'MergeFiles'];
+/** Reins' own calls, which bring back what was done elsewhere. */
+const MERGES = ['MergeEdits', 'MergeFiles', 'ApplyEdits', 'ApplyFiles'];
 const OLD_NAMES: Record<string, string> = { Task: 'Agent', MultiEdit: 'Edit', LS: 'Read' };
 
 /** Whether an action meets a rule such as `Bash(git push:*)`. */
