@@ -1,0 +1,87 @@
+// Runs the agent for one attempt, in a process and with a Reins home of its own.
+import { fork } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unlessStopped } from '../../extension/core/errors';
+import { isInside } from '../../extension/core/paths';
+import { asSpecifier, literal } from '../../extension/features/permissions/rules/globs';
+import type { Spending } from '../../protocol/usage';
+import type { Configuration, FromAgent, ToAgent } from './agent-messages';
+import type { Trial } from './check';
+import { within } from './confined';
+
+const CLOSING_SECONDS = 4;
+
+export interface Supervision {
+  configuration: Configuration;
+  /** The person's `prices` setting. */
+  prices: unknown;
+  /** The total so far, each time that it grows. */
+  spent(total: Spending): void;
+  /** Asked before each model call. Whoever says no also ends the trial's signal. */
+  mayCall(): boolean;
+}
+
+/** Throws unless the agent finished, or reached the turn cap. */
+export async function runAgent(trial: Trial, root: string, supervision: Supervision): Promise<{ capped: boolean }> {
+  const { site, task, folder, seconds, signal } = trial;
+  const [home, userHome, temporary] = [homeOf(trial), join(folder, 'person'), join(folder, 'tmp')];
+  for (const each of [home, userHome, temporary]) mkdirSync(each);
+  writeFileSync(
+    join(home, 'settings.json'),
+    JSON.stringify({ ...confinement(trial, root), prices: supervision.prices }),
+  );
+  signal.throwIfAborted();
+  // In a group of its own, so that Ctrl+C reaches the runner alone and is not taken for a crash.
+  const child = fork(join(site.dist, 'eval-agent.js'), {
+    env: { ...process.env, TMPDIR: temporary },
+    execArgv: [],
+    detached: true,
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  });
+  const send = (message: ToAgent) => child.send(message, () => undefined);
+  let stderr = '';
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-1000)));
+  const exited = new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(error.message)).on('exit', (code, by) => resolve(by ?? `exit code ${code}`));
+  });
+  const ended = new Promise<FromAgent & { type: 'end' }>((resolve) => {
+    child.on('message', (message: FromAgent) => {
+      if (message.type === 'end') resolve(message);
+      else if (message.type === 'spent') supervision.spent(message.spent);
+      else if (supervision.mayCall()) send(true);
+    });
+    void exited.then((how) => resolve({ type: 'end', error: `The agent crashed (${how}).\n${stderr}`.trim() }));
+  });
+  send({ configuration: supervision.configuration, prompt: task.prompt, root, home, userHome });
+  try {
+    const end = await within(seconds, unlessStopped(ended, signal));
+    if (!end) throw new Error(`The agent did not finish within ${seconds} s.`);
+    if (end.error) throw new Error(end.error);
+    return { capped: end.capped ?? false };
+  } finally {
+    // It then stops, and reports what a reply that was cut has cost.
+    child.kill('SIGTERM');
+    if (!(await within(CLOSING_SECONDS, exited))) child.kill('SIGKILL');
+    await exited;
+  }
+}
+
+export const homeOf = ({ folder }: Trial) => join(folder, 'home');
+
+function confinement({ site, task }: Trial, root: string) {
+  const needed = [root, join(site.dist, 'vendor')];
+  // A deny rule has no exceptions. Without one, the file tools would still have to ask, and so be denied.
+  const deniable = site.hidden.filter((path) => !needed.some((each) => isInside(each, path)));
+  return {
+    permissions: { deny: deniable.map((path) => `Read(${asSpecifier(path)})`) },
+    sandbox: {
+      enabled: true,
+      failIfUnavailable: true,
+      allowUnsandboxedCommands: false,
+      filesystem: { denyRead: site.hidden.map(literal), allowRead: needed.map(literal) },
+      // On Linux this only keeps a server from the machine's ports, which attempts would fight over.
+      network: { allowedDomains: task.hosts, allowLocalBinding: process.platform === 'darwin' },
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import type { Feature } from '../core/feature';
+
+/**
+ * What can be switched off, to measure what it earns. Whatever guards the person is not here: permissions, the sandbox,
+ * masking, checkpoints, protected paths, hooks, plan mode and the caps.
+ */
+export const MECHANISMS = [
+  'checks',
+  'compaction',
+  'custom-tools',
+  'instructions',
+  'mcp',
+  'memory',
+  'notebooks',
+  'questions',
+  'retries',
+  'review',
+  'schedules',
+  'search',
+  'skills',
+  'subagents',
+  'tasks',
+  'teams',
+  'todos',
+  'web',
+  'worktrees',
+] as const;
+
+export type Mechanism = (typeof MECHANISMS)[number];
+
+/** The features, unless their mechanism is switched off. */
+export function optional(host: { without?: Mechanism[] }, name: Mechanism, ...features: Feature[]): Feature[] {
+  return host.without?.includes(name) ? [] : features;
+}
+
+/** Reads the values of `--without`. */
+export function mechanismsIn(lists: string[] = []): Mechanism[] {
+  const names = lists.flatMap((list) => list.match(/[^\s,]+/g) ?? []);
+  const unknown = names.find((name) => !MECHANISMS.some((each) => each === name));
+  if (unknown) throw new Error(`--without takes any of ${MECHANISMS.join(', ')}, not "${unknown}".`);
+  return MECHANISMS.filter((name) => names.includes(name));
+}
