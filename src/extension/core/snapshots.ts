@@ -55,6 +55,8 @@ export interface Snapshots {
   scan(found: (deltas: Delta[]) => void, thorough?: boolean): Promise<void>;
   /** Scans these paths alone. With `pin`, they are copied from now on even if ignored or outside the roots. */
   look(found: (deltas: Delta[]) => void, paths: string[], pin: boolean): Promise<void>;
+  /** A long scan stands still until then. */
+  holdUntil(released: Promise<void>): void;
   /** The version on disk, without copying it. */
   peek(path: string): Version;
   /** Notes that a command is running, or ends, now. */

@@ -5,9 +5,15 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import { gitClient } from '../git/client';
 import { readSmallFile } from '../git/locate';
 import { whileLocked } from '../store/while-locked';
+import type { Pace } from './pace';
+import { writePlainPack } from './plain-pack';
 
 /** Up to this, writing git's loose format directly is quicker than starting git. */
 const LOOSE_LIMIT = { blobs: 64, bytes: 1024 * 1024 };
+
+const areFew = (blobs: Map<string, Uint8Array>) =>
+  blobs.size <= LOOSE_LIMIT.blobs &&
+  [...blobs.values()].reduce((sum, { length }) => sum + length, 0) <= LOOSE_LIMIT.bytes;
 
 export class Damaged extends Error {}
 
@@ -36,16 +42,32 @@ export class BlobStore {
     return whileLocked(join(this.folder, 'lock'), work, signal);
   }
 
+  /** The same lock, until the function that this returns is called. */
+  lock(signal: AbortSignal): Promise<() => Promise<void>> {
+    return new Promise((resolve, reject) => {
+      const held = this.locked(() => new Promise<void>((done) => resolve(() => (done(), held))), signal);
+      held.catch(reject);
+    });
+  }
+
+  clear(): void {
+    rmSync(this.#objects, { recursive: true, force: true });
+  }
+
   create(): void {
     for (const name of ['objects/pack', 'refs']) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
     const head = join(this.folder, 'HEAD');
     if (!readSmallFile(head)) writeFileSync(head, 'ref: refs/heads/none\n');
   }
 
+  /** Quicker than `write` for many blobs, but it neither compresses them nor skips those that are stored. */
+  writeNew(blobs: Map<string, Uint8Array>, pace: Pace): Promise<void> {
+    return areFew(blobs) ? this.write(blobs) : writePlainPack(join(this.#objects, 'pack'), blobs, pace);
+  }
+
   async write(blobs: Map<string, Uint8Array>, signal?: AbortSignal): Promise<void> {
-    const all = [...blobs.values()];
-    if (all.length > LOOSE_LIMIT.blobs || all.reduce((sum, { length }) => sum + length, 0) > LOOSE_LIMIT.bytes) {
-      const stream = all.flatMap((bytes) => [Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
+    if (!areFew(blobs)) {
+      const stream = [...blobs.values()].flatMap((bytes) => [Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
       const input = Buffer.concat([...stream, Buffer.from('progress written\ndone\n')]);
       await (await this.#git(input, signal)).raw(['fast-import', '--quiet', '--done', '--depth=0']);
       return;

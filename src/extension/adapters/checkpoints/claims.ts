@@ -3,9 +3,10 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Version, blobOf } from '../../core/snapshots';
-import { BlobStore, Damaged, blobName } from './blob-store';
+import { BlobStore, Damaged } from './blob-store';
+import { Pace, readPacedJson } from './pace';
 
-export type Listing = [path: string, version: Version][];
+type Listed = [path: string, version: Version];
 
 export const storesFolder = (home: string): string => join(home, 'checkpoints');
 const claimFile = (store: BlobStore, id: string): string => join(store.folder, 'claims', basename(id));
@@ -21,10 +22,18 @@ export function claim(store: BlobStore, id: string, blobs: string[]): void {
   appendFileSync(file, `\n${blobs.join('\n')}`, { mode: 0o600 });
 }
 
-export async function claimListing(store: BlobStore, id: string, listing: Listing): Promise<void> {
-  const bytes = Buffer.from(JSON.stringify(listing));
-  await store.write(new Map([[blobName(bytes), bytes]]));
-  claim(store, id, [`listing ${blobName(bytes)}`]);
+function claimants(store: BlobStore): string[] {
+  const folder = join(store.folder, 'claims');
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+/** Empties a store of which no conversation needs anything, and says whether this is one. */
+export function clearIfUnclaimed(store: BlobStore): boolean {
+  if (claimants(store).length) return false;
+  // The stamps go first, since they vouch for blobs.
+  rmSync(stampsFile(store), { force: true });
+  store.clear();
+  return true;
 }
 
 export function claimsOf(store: BlobStore, id: string): string[] {
@@ -32,14 +41,20 @@ export function claimsOf(store: BlobStore, id: string): string[] {
   return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
 }
 
-/** Undefined when there is none, or it is damaged. */
-export async function listingOf(store: BlobStore, claims: string[]): Promise<Listing | undefined> {
+/** False when there is none, or it is damaged. */
+export async function readListing(
+  store: BlobStore,
+  claims: string[],
+  take: (listed: Listed) => void,
+  pace: Pace,
+): Promise<boolean> {
   const name = claims.findLast((line) => line.startsWith('listing '))?.slice(8);
-  if (!name) return undefined;
+  if (!name) return false;
   try {
-    return JSON.parse((await store.read(name)).toString()) as Listing;
+    await readPacedJson(await store.read(name), take, pace);
+    return true;
   } catch (error) {
-    if (error instanceof Damaged) return undefined;
+    if (error instanceof Damaged) return false;
     throw error;
   }
 }
@@ -57,17 +72,13 @@ async function release(store: BlobStore, id: string): Promise<void> {
   const remove = (path: string) => rmSync(path, { recursive: true, force: true });
   remove(claimFile(store, id));
   remove(pulseFile(store, id));
-  const others = readdirSync(dirname(claimFile(store, id)));
-  if (!others.length) {
-    // The stamps go first, since they vouch for blobs.
-    remove(stampsFile(store));
-    return remove(join(store.folder, 'objects'));
-  }
+  if (clearIfUnclaimed(store)) return;
   const alive = new Set<string>();
-  for (const other of others) {
+  const pace = new Pace();
+  for (const other of claimants(store)) {
     const claims = claimsOf(store, other);
     const listed = claims.every((line) => !line.startsWith('listing ') || alive.has(line.slice(8)));
-    for (const [, version] of (!listed && (await listingOf(store, claims))) || []) alive.add(blobOf(version) ?? '');
+    if (!listed) await readListing(store, claims, ([, version]) => alive.add(blobOf(version) ?? ''), pace);
     for (const line of claims) alive.add(line.slice(-40));
   }
   await store.prune(alive, () => remove(stampsFile(store)));

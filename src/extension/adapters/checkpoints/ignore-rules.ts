@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { gitFolderOf, readSmallFile, repositoryOf } from '../git/locate';
 
@@ -24,7 +24,8 @@ export class IgnoreRules {
 
   ignores(path: string, isFolder: boolean): boolean {
     for (const { folder, rules } of this.#layersOf(dirname(path))) {
-      const { ignored, unignored } = rules.test(relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : ''));
+      const below = path.slice(folder.length + Number(!folder.endsWith(sep))).replaceAll(sep, '/');
+      const { ignored, unignored } = rules.test(isFolder ? `${below}/` : below);
       if (ignored || unignored) return ignored;
     }
     return false;

@@ -11,6 +11,7 @@ import { BlobStore, blobName } from './blob-store';
 import { claim, claimsOf, pulseFile, storesFolder } from './claims';
 import { type Known, LIMITS, isBehindLink, markOf, putEntry, readEntry, stampOf, statOf, uncopied } from './disk';
 import { IgnoreRules, isGitEntry } from './ignore-rules';
+import { Pace } from './pace';
 import { Tracker } from './tracker';
 
 /** How long after its last pulse a command that was cut off may still have written. */
@@ -22,6 +23,7 @@ const MAX_INSPECTED = 5000;
 export function openSnapshots(home: string, roots: Roots, conversation: string): Snapshots {
   const closing = new AbortController();
   const { signal } = closing;
+  const pace = new Pace(signal);
   const shelf = new Shelf(home, roots[0]);
   const stores = new Map<string, BlobStore>();
   const trackers = new Map<string, Tracker>();
@@ -42,7 +44,7 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
   async function track(root: string): Promise<Tracker> {
     signal.throwIfAborted();
     const excluded = new Set([home, worktreesHome(home), ...roots].filter((each) => each !== root));
-    const tracker = new Tracker({ root, store: storeOf(root), excluded, signal, conversation });
+    const tracker = new Tracker({ root, store: storeOf(root), excluded, signal, pace, conversation });
     trackers.set(root, tracker);
     await tracker.open(history().filter(({ path }) => rootOf(path) === root));
     return tracker;
@@ -120,6 +122,7 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
       for (const root of new Set([...roots, ...worktreesOf(history().map(({ path }) => path))])) await track(root);
     },
     cover: (found, path) => cover(found, [path]),
+    holdUntil: (released) => pace.holdUntil(released),
     worktreeOf: (path) => shelf.topOf(path),
     async scan(found, thorough = false) {
       dropRemoved();

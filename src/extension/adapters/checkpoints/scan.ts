@@ -1,22 +1,18 @@
 import { type Stats, readdirSync } from 'node:fs';
 import { basename, sep } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../../core/errors';
 import { type Delta, FOLDER, UNSEEN, blobOf, isUncopied } from '../../core/snapshots';
-import type { BlobStore } from './blob-store';
 import { type Known, LIMITS, isBehindLink, markOf, readEntry, stampOf, statOf, uncopied } from './disk';
 import { IgnoreRules, isGitEntry } from './ignore-rules';
+import type { Pace } from './pace';
 import type { Table } from './table';
 import type { Watcher } from './watcher';
 
-/** A scan shares its thread with the editor's extensions and the model's stream. */
-const SLICE_MS = 3;
-const BATCH = { bytes: 16 * 1024 * 1024, blobs: 20_000 };
+const BATCH = { bytes: 16 * 1024 * 1024, blobs: 5000 };
 const A_FOLDER: Known = { version: FOLDER, stamp: '', size: 0 };
 
 export interface Scope {
   root: string;
-  store: BlobStore;
   table: Table;
   watcher: Watcher;
   /** Other roots, and Reins' own folder. */
@@ -27,28 +23,33 @@ export interface Scope {
   pinned: Set<string>;
   /** Files with a second name, through which they can change unreported. */
   linked: Set<string>;
-  signal: AbortSignal;
+  pace: Pace;
 }
+
+type Keep = (blobs: Map<string, Buffer>) => Promise<void>;
 
 /** One comparison of the disk with the table. The table changes only once every copy is stored. */
 export class Scan {
   readonly #scope: Scope;
+  readonly #keep: Keep;
   readonly #rules: IgnoreRules;
   readonly #hints: Map<string, Known> | undefined;
   readonly #found = new Map<string, Known | undefined>();
   readonly #unseen = new Set<string>();
+  readonly #kept = new Set<string>();
   #blobs = new Map<string, Buffer>();
   #blobBytes = 0;
   #writing: Promise<void> = Promise.resolve();
   #growth = { bytes: 0, entries: 0 };
-  #sliceEnd = performance.now() + SLICE_MS;
   /** Whether any file had to be read. */
   read = false;
   /** A file has gained a second name, and the first may be anywhere. */
   foundNewLink = false;
 
   /** `hints` come from another conversation's scan, whose blobs are in the store. */
-  constructor(scope: Scope, hints?: Map<string, Known>) {
+  constructor(scope: Scope, keep: Keep, hints?: Map<string, Known>) {
+    scope.pace.begin();
+    this.#keep = keep;
     this.#scope = scope;
     this.#rules = new IgnoreRules(scope.root);
     this.#hints = hints;
@@ -66,10 +67,10 @@ export class Scan {
     for (const folder of folders) {
       for (const child of this.#list(folder)) {
         if (this.#enter(child, this.#unseen.has(folder))) folders.push(child);
-        if (performance.now() > this.#sliceEnd) await this.#pause();
+        if (this.#scope.pace.due) await this.#pause();
       }
     }
-    if (performance.now() > this.#sliceEnd) await this.#pause();
+    if (this.#scope.pace.due) await this.#pause();
   }
 
   /** Looks at a file that no walk reaches. */
@@ -78,23 +79,32 @@ export class Scan {
     else await this.visit(path, unseen);
   }
 
-  /** `claim` is handed the blobs that the deltas name, and may still fail the scan. */
-  async commit(claim: (blobs: string[]) => void): Promise<Delta[]> {
-    const { table } = this.#scope;
+  /** Stores what is left to store, and gives the differences from the table. */
+  async deltas(): Promise<Delta[]> {
+    const { table, pace } = this.#scope;
     await this.#flush();
-    await this.#writing;
     const deltas: Delta[] = [];
     for (const [path, known] of this.#found) {
       const before = table.entries.get(path)?.version ?? null;
       const after = known?.version ?? null;
       if (before !== after) deltas.push({ path, before: this.#unseen.has(path) ? UNSEEN : before, after });
+      if (pace.due) await pace.rest();
     }
-    claim(deltas.flatMap(({ after }) => blobOf(after) ?? []));
+    await this.#writing;
+    return deltas;
+  }
+
+  async commit(): Promise<void> {
+    const { table, pace } = this.#scope;
     for (const [path, known] of this.#found) {
       table.set(path, known);
-      if (performance.now() > this.#sliceEnd) await this.#rest();
+      if (pace.due) await pace.breathe();
     }
-    return deltas;
+  }
+
+  /** Nothing is being written any more, whether or not that went well. */
+  async settled(): Promise<void> {
+    await this.#writing.catch(() => undefined);
   }
 
   /** Returns whether it is a folder to go into. */
@@ -143,7 +153,8 @@ export class Scan {
     if (hint?.stamp === stamp) return hint;
     const { bytes, blob, ...known } = readEntry(path, stats);
     this.read = true;
-    if (blob !== blobOf(old?.version ?? null)) {
+    if (blob !== blobOf(old?.version ?? null) && !this.#kept.has(blob)) {
+      this.#kept.add(blob);
       this.#blobs.set(blob, bytes);
       this.#blobBytes += bytes.length;
     }
@@ -182,19 +193,14 @@ export class Scan {
 
   async #pause(): Promise<void> {
     if (this.#blobBytes > BATCH.bytes || this.#blobs.size > BATCH.blobs) await this.#flush();
-    await this.#rest();
-    this.#scope.signal.throwIfAborted();
+    await this.#scope.pace.rest();
   }
 
-  async #rest(): Promise<void> {
-    await breathe();
-    this.#sliceEnd = performance.now() + SLICE_MS;
-  }
-
-  /** Git packs one batch while the next is read. */
+  /** One batch is stored while the next is read. */
   async #flush(): Promise<void> {
     await this.#writing;
-    this.#writing = this.#scope.store.write(this.#blobs, this.#scope.signal);
+    if (!this.#blobs.size) return;
+    this.#writing = this.#keep(this.#blobs);
     this.#writing.catch(() => undefined); // It is awaited by the next flush, but may fail before that.
     this.#blobs = new Map();
     this.#blobBytes = 0;

@@ -14,6 +14,11 @@ export class Table {
     return this.#children.get(folder) ?? [];
   }
 
+  clear(): void {
+    for (const map of [this.entries, this.skipped, this.#children]) map.clear();
+    this.bytes = 0;
+  }
+
   set(path: string, known: Known | undefined): void {
     this.bytes += (known?.size ?? 0) - (this.entries.get(path)?.size ?? 0);
     const folder = dirname(path);

@@ -1,19 +1,25 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../core/paths';
-import { type Delta, FOLDER, blobOf } from '../../core/snapshots';
+import { type Delta, FOLDER, type Version, blobOf } from '../../core/snapshots';
 import { fields, git } from '../git/client';
 import { repositoryOf } from '../git/locate';
-import type { BlobStore } from './blob-store';
-import { claim, claimListing, claimsOf, listingOf, stampsFile } from './claims';
+import { type BlobStore, blobName } from './blob-store';
+import { claim, claimsOf, clearIfUnclaimed, readListing, stampsFile } from './claims';
 import { type Known, isBehindLink, isInGit, statOf } from './disk';
 import { ALWAYS_IGNORED } from './ignore-rules';
+import { type Pace, pacedJson, readPacedJson } from './pace';
 import { Scan, type Scope } from './scan';
 import { Table } from './table';
 import { TreeWatcher } from './tree-watcher';
 import { Watcher } from './watcher';
 
-type Options = Pick<Scope, 'root' | 'store' | 'excluded' | 'signal'> & { conversation: string };
+type Options = Pick<Scope, 'root' | 'excluded' | 'pace'> & {
+  store: BlobStore;
+  signal: AbortSignal;
+  conversation: string;
+};
 
 /** Follows one root for one conversation. Its table is always the first listing plus the deltas that it has returned. */
 export class Tracker implements Scope {
@@ -21,6 +27,7 @@ export class Tracker implements Scope {
   readonly store: BlobStore;
   readonly excluded: Set<string>;
   readonly signal: AbortSignal;
+  readonly pace: Pace;
   readonly table = new Table();
   readonly forced = new Set<string>();
   readonly pinned = new Set<string>();
@@ -32,7 +39,8 @@ export class Tracker implements Scope {
   /** The watcher alone does not tell what differs from the table. */
   #behind = true;
 
-  constructor({ root, store, excluded, signal, conversation }: Options) {
+  constructor({ root, store, excluded, signal, pace, conversation }: Options) {
+    this.pace = pace;
     this.root = root;
     this.store = store;
     this.excluded = excluded;
@@ -46,12 +54,11 @@ export class Tracker implements Scope {
 
   async open(history: Delta[]): Promise<void> {
     await this.#findForced();
-    const listing = await listingOf(this.store, claimsOf(this.store, this.#conversation));
-    if (!listing) return;
-    this.#listed = true;
-    for (const [path, version] of [...listing, ...history.map(({ path, after }) => [path, after] as const)]) {
+    const set = ([path, version]: [string, Version]) =>
       this.table.set(path, version === null ? undefined : { version, stamp: '', size: 0 });
-    }
+    this.#listed = await readListing(this.store, claimsOf(this.store, this.#conversation), set, this.pace);
+    if (!this.#listed) return;
+    for (const { path, after } of history) set([path, after]);
     for (const { path, after } of history) if (blobOf(after) && !this.#isWalked(dirname(path))) this.pinned.add(path);
   }
 
@@ -113,45 +120,62 @@ export class Tracker implements Scope {
     return this.#outermostUnknown(folder);
   }
 
+  /** The lock is held from the first write until its blobs are claimed. Most scans write nothing, and take none. */
   async #run(work: (scan: Scan) => Promise<void>): Promise<Delta[]> {
-    const fromScratch = this.#behind;
+    const { store, pace, signal } = this;
+    const [fromScratch, isFirst] = [this.#behind, !this.#listed];
     this.#behind = true;
-    const deltas = await this.store.locked(async () => {
-      if (fromScratch) this.store.create();
-      const scan = new Scan(this, fromScratch ? this.#readStamps() : undefined);
+    let release = fromScratch ? await store.lock(signal) : undefined;
+    let scan: Scan | undefined;
+    try {
+      // What a failed first scan has copied is unclaimed, and may be gone.
+      if (isFirst) this.table.clear();
+      const isEmpty = isFirst && clearIfUnclaimed(store);
+      if (fromScratch) store.create();
+      const keep = async (blobs: Map<string, Buffer>) => {
+        release ??= await store.lock(signal);
+        await (isEmpty ? store.writeNew(blobs, pace) : store.write(blobs, signal));
+      };
+      scan = new Scan(this, keep, fromScratch ? await this.#readStamps() : undefined);
       await work(scan);
-      const found = await scan.commit((blobs) => {
-        if (this.#listed && blobs.length) claim(this.store, this.#conversation, blobs);
-      });
-      const isFirst = !this.#listed;
+      const deltas = await scan.deltas();
+      const blobs = isFirst ? [] : deltas.flatMap(({ after }) => blobOf(after) ?? []);
+      // Without a write, each of these blobs is claimed already.
+      if (release && blobs.length) claim(store, this.#conversation, blobs);
+      await scan.commit();
       if (isFirst) {
-        await claimListing(
-          this.store,
-          this.#conversation,
-          [...this.table.entries].map(([path, { version }]) => [path, version]),
-        );
+        const listing = await pacedJson(this.table.entries, ([path, { version }]) => [path, version], pace);
+        const name = blobName(listing);
+        await keep(new Map([[name, listing]]));
+        claim(store, this.#conversation, [`listing ${name}`]);
         this.#listed = true;
       }
-      if (fromScratch && scan.read) this.#writeStamps();
-      return isFirst ? [] : found;
-    }, this.signal);
-    this.#behind = false;
-    return deltas;
+      if (fromScratch && scan.read) await this.#writeStamps();
+      this.#behind = false;
+      return isFirst ? [] : deltas;
+    } finally {
+      await scan?.settled();
+      await release?.();
+    }
   }
 
-  #readStamps(): Map<string, Known> | undefined {
+  async #readStamps(): Promise<Map<string, Known> | undefined> {
+    const stamps = new Map<string, Known>();
     try {
-      return new Map(JSON.parse(readFileSync(stampsFile(this.store), 'utf8')) as [string, Known][]);
+      const take = ([path, known]: [string, Known]) => stamps.set(path, known);
+      await readPacedJson(await readFile(stampsFile(this.store)), take, this.pace);
+      return stamps;
     } catch {
       return undefined;
     }
   }
 
-  #writeStamps(): void {
+  async #writeStamps(): Promise<void> {
     const file = stampsFile(this.store);
     try {
-      writeFileSync(`${file}.new`, JSON.stringify([...this.table.entries].filter(([, { stamp }]) => stamp)));
-      renameSync(`${file}.new`, file);
+      const stamps = await pacedJson(this.table.entries, (entry) => (entry[1].stamp ? entry : undefined), this.pace);
+      await writeFile(`${file}.new`, stamps);
+      await rename(`${file}.new`, file);
     } catch {
       // Without them the next conversation starts more slowly, and that is all.
     }

@@ -68,6 +68,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       restorer = new Restorer(recorder, history);
       agent.conversation.log.listen({
         entry(entry) {
+          if (entry.type === 'reply' && entry.reply.stop === 'tool_use') recorder.giveWay();
           if (entry.type === 'end') endCommand(withJobs, entry.agent);
           if (entry.type !== 'started' || !prepared.has(entry.call)) return;
           const reach = prepared.get(entry.call);
@@ -78,6 +79,7 @@ export function checkpointsFeature({ files, policy, decode, snapshotsFor, newSto
       });
     },
     beforeStep(agent) {
+      recorder.goOn();
       if (agent.inbox.waiting.some(({ input }) => input.from === 'person')) recorder.audit();
     },
     judge: (action, agent) => judgeLoss(action, agent, policy, recorder),

@@ -6,6 +6,7 @@ import { type ChangeRecord, type Delta, type Snapshots, changeFact, changeRecord
 
 /** The first request is on its way by then. */
 const AUDIT_DELAY_MS = 100;
+const MOST_GIVEN_WAY_MS = 1000;
 const PULSE_MS = 250;
 
 /** The worktree to which the sandbox holds a command. Without one, it may write anywhere. */
@@ -42,6 +43,9 @@ export class Recorder {
   /** A thorough scan is due, which is to count as made at this entry. */
   #audit: number | undefined;
   #auditTimer: NodeJS.Timeout | undefined;
+  /** How many wait for their turn or have it, the audit aside. */
+  #waiting = 0;
+  #goOn: (() => void) | undefined;
   /** Commands whose changes are not all logged yet, and those of them that are over. */
   #commands = 0;
   #ended = 0;
@@ -75,11 +79,32 @@ export class Recorder {
     this.#audit ??= this.#now;
     clearTimeout(this.#auditTimer);
     // Whoever needs the scan next tries it again, and hears of the failure.
-    this.#auditTimer = setTimeout(() => void this.inTurn(async () => undefined).catch(() => undefined), AUDIT_DELAY_MS);
+    this.#auditTimer = setTimeout(
+      () => void this.#enqueue(async () => undefined).catch(() => undefined),
+      AUDIT_DELAY_MS,
+    );
+  }
+
+  /** An audit that nobody waits for leaves the processor and the disk to a reply's calls, until `goOn`. */
+  giveWay(): void {
+    if (this.#audit === undefined || this.#waiting || this.#goOn) return;
+    const timer = setTimeout(() => this.goOn(), MOST_GIVEN_WAY_MS);
+    this.snapshots.holdUntil(new Promise((resolve) => (this.#goOn = () => resolve(clearTimeout(timer)))));
+  }
+
+  goOn(): void {
+    this.#goOn?.();
+    this.#goOn = undefined;
   }
 
   /** Runs `work` alone, once the workspace has been scanned. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
+    this.#waiting++;
+    this.goOn();
+    return this.#enqueue(work).finally(() => this.#waiting--);
+  }
+
+  #enqueue<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#queue.then(async () => {
       await (this.#opened ??= this.#open());
       const asOf = this.#audit;
@@ -153,6 +178,7 @@ export class Recorder {
     clearTimeout(this.#auditTimer);
     clearInterval(this.#pulse);
     this.snapshots.close();
+    this.goOn();
     await this.#queue;
   }
 
