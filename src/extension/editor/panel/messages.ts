@@ -4,7 +4,7 @@ import type { Choices, Remedy } from '../../../protocol/entries';
 import type { PanelMessage } from '../../../protocol/panel';
 import type { PageSource } from '../../core/slash';
 import { transcript } from '../../core/transcript';
-import { insertAtCursor, setShareOpenFile } from '../context/active-file';
+import { insertAtCursor, setShareOpenFile, withoutStanding } from '../context/active-file';
 import { filesAt } from '../context/selection';
 import { LAST_CHOICES, workspaceRoots } from '../editor-host';
 import type { Reins } from '../reins';
@@ -59,8 +59,13 @@ async function inConversation(reins: Reins, panel: Panel, message: PanelMessage)
   const session = sessionOf(panel);
   const { conversation, composer, endurance, safety, undo } = session;
   switch (message.type) {
-    case 'send':
-      return submitted(panel, composer.submit(message), message);
+    case 'send': {
+      const giveBack = (unused: Attachment[]) => {
+        const attachments = withoutStanding(unused, conversation.lead);
+        if (attachments.length) panel.post({ type: 'compose', attachments });
+      };
+      return submitted(panel, composer.submit(message, giveBack), message);
+    }
     case 'act': {
       const wasIdle = !conversation.lead.running;
       await submitted(panel, composer.submit({ text: `/${message.action.command} ${message.action.args ?? ''}` }));
