@@ -27,9 +27,11 @@ export async function runAgent(trial: Trial, root: string, supervision: Supervis
   const { site, task, folder, seconds, signal } = trial;
   const [home, userHome, temporary] = [homeOf(trial), join(folder, 'person'), join(folder, 'tmp')];
   for (const each of [home, userHome, temporary]) mkdirSync(each);
+  // No other model may stand in for the one that is measured.
+  const fallbackModel = supervision.configuration.model;
   writeFileSync(
     join(home, 'settings.json'),
-    JSON.stringify({ ...confinement(trial, root), prices: supervision.prices }),
+    JSON.stringify({ ...confinement(trial, root), prices: supervision.prices, fallbackModel }),
   );
   signal.throwIfAborted();
   // In a group of its own, so that Ctrl+C reaches the runner alone and is not taken for a crash.

@@ -15,7 +15,7 @@ let finished: Promise<unknown> = Promise.resolve();
 const tell = (message: FromAgent) => process.connected && process.send?.(message, undefined, {}, () => undefined);
 
 async function work({ configuration, prompt, root, home, userHome }: Assignment): Promise<FromAgent> {
-  const { model, without, maxTurns = Infinity, systemPrompt } = configuration;
+  const { model, maxTurns = Infinity, seconds, ...choices } = configuration;
   // Of the person's own settings, only the connection is used.
   const own = cliHost(parseOptions([]), process.env);
   let calls = 0;
@@ -24,8 +24,7 @@ async function work({ configuration, prompt, root, home, userHome }: Assignment)
     roots: [root],
     home,
     userHome,
-    without,
-    systemPrompt,
+    ...choices,
     defaults: { model, mode: 'acceptEdits' },
     model: {
       ...own.model,

@@ -1,13 +1,12 @@
-import type { Feature } from '../core/feature';
-
 /**
  * What can be switched off, to measure what it earns. Whatever guards the person is not here: permissions, the sandbox,
- * masking, checkpoints, protected paths, hooks, plan mode and the caps.
+ * masking, checkpoints, protected paths, hooks, plan mode, worktrees and the caps.
  */
 export const MECHANISMS = [
   'checks',
   'compaction',
   'custom-tools',
+  'git',
   'instructions',
   'mcp',
   'memory',
@@ -23,14 +22,13 @@ export const MECHANISMS = [
   'teams',
   'todos',
   'web',
-  'worktrees',
 ] as const;
 
 export type Mechanism = (typeof MECHANISMS)[number];
 
-/** The features, unless their mechanism is switched off. */
-export function optional(host: { without?: Mechanism[] }, name: Mechanism, ...features: Feature[]): Feature[] {
-  return host.without?.includes(name) ? [] : features;
+/** The parts, unless their mechanism is switched off. */
+export function optional<T>(host: { without?: Mechanism[] }, name: Mechanism, ...parts: T[]): T[] {
+  return host.without?.includes(name) ? [] : parts;
 }
 
 /** Reads the values of `--without`. */
