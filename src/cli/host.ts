@@ -48,6 +48,7 @@ export function cliHost(options: Options, env: NodeJS.ProcessEnv, { needsModel =
     defaults: { model: options.model ?? connected?.model ?? DEFAULT_MODEL, mode: options.mode },
     attended: options.driven,
     proof: options.proof,
+    e2b: options.e2b,
     learns: options.memory,
     systemPrompt: options.systemPrompt,
     openUrl: (url) => progress(`Open ${url}`),

@@ -5,12 +5,15 @@ import { messageOf } from '../extension/core/errors';
 import { realPath } from '../extension/core/paths';
 import type { Job, Subcommand } from './command';
 import { parseHistory } from './history';
+import { cliHost } from './host';
 import { parseOptions } from './options';
 import { readPrompt } from './prompt';
 import { print, progress } from './report';
 import { rewind } from './rewind';
 import { DOCTOR, run } from './run';
 import usage from './usage.md';
+
+const readingHost = () => cliHost(parseOptions([]), process.env, { needsModel: false });
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
   rewind,
@@ -22,13 +25,16 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     const options = parseOptions([DOCTOR, ...args]);
     return () => run(options, DOCTOR);
   },
+  stats: async (args) => (await import('./stats.lazy')).stats(args, readingHost()),
+  export: async (args) => (await import('./export.lazy')).exportRuns(args, readingHost()),
 };
 
 async function ask(args: string[]): Promise<Job> {
   const options = parseOptions(args);
   if (options.help || options.version) return () => print(options.help ? usage.trimEnd() : version);
+  const schema = options.schema ? new (await import('./answer-schema.lazy')).AnswerSchema(options.schema) : undefined;
   const prompt = options.driven ? options.prompt : await readPrompt(options.prompt);
-  return () => run(options, prompt);
+  return () => run(options, prompt, schema);
 }
 
 async function main(args: string[]): Promise<number> {

@@ -9,6 +9,11 @@ export interface Options {
   resume: string | boolean;
   fork: boolean;
   worktree?: string;
+  /** The file that takes the changes, in place of the checkout. */
+  patch?: string;
+  /** A JSON Schema for the final reply, or the name of its file. */
+  schema?: string;
+  e2b: boolean;
   model?: string;
   mode?: Mode;
   allow: string[];
@@ -39,6 +44,9 @@ export function parseOptions(args: string[]): Options {
       resume: { ...text, short: 'r' },
       fork: { type: 'boolean' },
       worktree: { ...text, short: 'w' },
+      patch: text,
+      'json-schema': text,
+      e2b: { type: 'boolean' },
       model: text,
       'permission-mode': text,
       allowedTools: list,
@@ -64,6 +72,10 @@ export function parseOptions(args: string[]): Options {
     );
   }
   if (values.fork && !values.resume && !values.continue) throw new Error('--fork needs --continue or --resume.');
+  for (const flag of ['patch', 'json-schema'] as const)
+    if (values[flag]?.trim() === '') throw new Error(`--${flag} needs a value.`);
+  if (values.patch === '-') throw new Error('--patch takes the name of a file.');
+  if (values.patch && values.worktree !== undefined) throw new Error('Choose --patch or --worktree, not both.');
   const driven = oneOf('--input-format', values['input-format'], ['text', 'stream-json']) === 'stream-json';
   if (driven && (values['output-format'] ??= 'stream-json') !== 'stream-json')
     throw new Error('--input-format stream-json needs the same --output-format.');
@@ -73,6 +85,9 @@ export function parseOptions(args: string[]): Options {
     resume: values.resume ?? values.continue ?? false,
     fork: values.fork ?? false,
     worktree: values.worktree,
+    patch: values.patch,
+    schema: values['json-schema'],
+    e2b: values.e2b ?? false,
     model: values.model,
     mode: oneOf('--permission-mode', values['permission-mode']?.replace(/^manual$/, 'default'), MODES),
     allow: rulesIn(values.allowedTools),

@@ -14,6 +14,15 @@ import type { Options } from './options';
 /** Raised only when a documented line or field changes its meaning or goes. */
 const STREAM_VERSION = 1;
 
+export interface Outcome {
+  /** Why the run did not finish. */
+  error?: string;
+  text: string;
+  evidence?: Evidence;
+  /** It finished, and each required check passed. */
+  succeeded: boolean;
+}
+
 /** Follows a run: progress to stderr, and the result to stdout in the chosen format. */
 export class Report {
   readonly #conversation: Conversation;
@@ -46,22 +55,30 @@ export class Report {
     });
   }
 
-  /** Prints the result, and returns whether the run succeeded. */
-  finish(spent: Spending): boolean {
+  get outcome(): Outcome {
     // A command may have done its work without a turn.
     const finished = (this.#end?.outcome ?? 'done') === 'done';
     const error = finished ? undefined : (this.#end?.notice?.text ?? 'Stopped.');
-    const { roots } = this.#conversation.lead;
-    const findings = this.#end?.recap?.findings;
-    const listed = findings?.map((each) => describeFinding(each, roots)).join('\n');
+    const listed = this.#end?.recap?.findings?.map((each) => describeFinding(each, this.#conversation.lead.roots));
     // A run that only reviewed, or compacted, has no reply.
-    const text = listed ?? (this.#turns ? this.#text : this.#summary);
-    const required = this.#evidence?.checks.filter((check) => check.required) ?? [];
-    const succeeded = finished && required.every((check) => holdsNow(check) && check.status === 'passed');
-    if (this.#evidence && required.length) progress(describeEvidence(this.#evidence, roots));
+    const text = listed?.join('\n') ?? (this.#turns ? this.#text : this.#summary);
+    const evidence = this.#evidence;
+    const holds = evidence?.checks.every((check) => !check.required || (holdsNow(check) && check.status === 'passed'));
+    return { error, text, evidence, succeeded: finished && holds !== false };
+  }
+
+  /** The lead's latest reply. */
+  get reply(): string {
+    return this.#text;
+  }
+
+  /** Prints the result, with more `fields` where it is JSON. */
+  finish({ error, text, evidence, succeeded }: Outcome, spent: Spending, fields: object): void {
+    if (evidence?.checks.some((check) => check.required))
+      progress(describeEvidence(evidence, this.#conversation.lead.roots));
     if (error) progress(`reins: ${error}`);
     if (this.#format === 'text') {
-      if (finished) print(process.stdout.isTTY ? inert(text) : text);
+      if (!error) print(process.stdout.isTTY ? inert(text) : text);
     } else {
       print(
         JSON.stringify({
@@ -79,12 +96,12 @@ export class Report {
             cache_read_input_tokens: spent.cacheRead,
           },
           permission_denials: this.#denied,
-          evidence: this.#evidence,
-          findings,
+          evidence,
+          findings: this.#end?.recap?.findings,
+          ...fields,
         }),
       );
     }
-    return succeeded;
   }
 
   #take(entry: Entry): void {

@@ -8,7 +8,7 @@ import { changedSince, copyOf, put } from './files';
 import type { WorktreeRecord } from './records';
 
 /** Names, as `.gitignore` does, the ignored files that a worktree gets a copy of. */
-const INCLUDE_FILE = '.worktreeinclude';
+export const INCLUDE_FILE = '.worktreeinclude';
 const MAX_COPIED_FILES = 20_000;
 
 type Tools = Omit<Held, 'record'>;
