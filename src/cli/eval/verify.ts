@@ -9,7 +9,6 @@ import { messageOf } from '../../extension/core/errors';
 import { inert, print } from '../report';
 import { type Trial, judge, prepare } from './check';
 import { runConfined } from './confined';
-import type { Site } from './site';
 import type { Task } from './task-file';
 import { putFiles } from './workspace';
 
