@@ -59,3 +59,79 @@ export interface Span {
 }
 
 export const promptTokens = ({ input, cacheRead, cacheWrite }: Spent): number => input + cacheRead + cacheWrite;
+
+/** Something that was decided or done. */
+export interface AuditRow {
+  /** Its index among the rows. */
+  id: number;
+  entry: number;
+  /** The last entry that changed it. */
+  changed: number;
+  at: number;
+  agent: string;
+  kind: keyof typeof AUDIT_KINDS;
+  /** A tool, a kind of question, or a setting. */
+  action: string;
+  subject: string;
+  outcome: string;
+  by: string;
+  detail: string;
+}
+
+export const AUDIT_KINDS = {
+  decision: 'Decision',
+  answer: 'Your answer',
+  effect: 'Side effect',
+  file: 'File change',
+  control: 'Mode or rewind',
+};
+
+/** An empty field lets everything through. */
+export type AuditFilter = Record<'kind' | 'outcome' | 'by' | 'words', string>;
+
+/** A test for texts that hold every word, in any case. */
+export function holdingWords(words: string): (...texts: (string | undefined)[]) => boolean {
+  const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
+  return (...texts) => wanted.every((word) => texts.some((text) => text?.toLowerCase().includes(word)));
+}
+
+export function filtered(rows: AuditRow[], filter: AuditFilter): AuditRow[] {
+  const holds = holdingWords(filter.words);
+  const chosen = (['kind', 'outcome', 'by'] as const).filter((field) => filter[field]);
+  return rows.filter(
+    (row) =>
+      chosen.every((field) => row[field] === filter[field]) &&
+      holds(row.agent, row.action, row.subject, row.outcome, row.detail),
+  );
+}
+
+/** The texts behind a span. */
+export interface SpanDetail {
+  id: number;
+  sections: { title: string; text: string }[];
+}
+
+export interface TraceState {
+  conversation: string;
+  title: string;
+  /** A process has the conversation open, so spans without an end are still running. */
+  live: boolean;
+  lastAt: number;
+  /** Records of the log that could not be read. */
+  damaged: number;
+  total: Spent;
+}
+
+export type ToTrace =
+  /** Spans and rows replace those with the same id. With `reset`, they are all there are. */
+  | { type: 'update'; reset: boolean; state: TraceState; spans: Span[]; audit: AuditRow[] }
+  | { type: 'detail'; detail: SpanDetail }
+  | { type: 'failed'; text: string };
+
+export type FromTrace =
+  | { type: 'ready' }
+  /** Audit rows are sent only from the first time that they are wanted. */
+  | { type: 'audit' }
+  | { type: 'detail'; span: number }
+  | { type: 'request'; entry: number; indented: boolean }
+  | { type: 'export'; filter: AuditFilter };

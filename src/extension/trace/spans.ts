@@ -12,6 +12,8 @@ import { CacheWatch } from './cache';
 import { ANSWERED, hookRunIn, oneLine, subjectOfRequest } from './words';
 
 const OUTCOMES = { done: 'done', stopped: 'cancelled', failed: 'failed' } as const;
+const READYING = new Set(['input', 'result', 'reply', 'compaction', 'answer']);
+const WORKING = new Set([...READYING, 'call', 'decision', 'proposal', 'started']);
 const NOTHING: Spent = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, usd: 0 };
 
 /** Where one agent stands. */
@@ -24,8 +26,9 @@ interface Lane {
   titled?: boolean;
   /** When something came for it while it had no turn. */
   wokenAt?: number;
-  /** When its last request could first have been sent. */
+  /** When its next request could first be sent. */
   readyAt?: number;
+  workedAt?: number;
   /** Open spans, by call id and by proposal. `begun` holds the calls that have had a verdict. */
   tools: Map<string, Span>;
   begun: Set<string>;
@@ -60,7 +63,8 @@ export class Trace {
     this.#cache.see(entry);
     if (entry.facts) this.#takeFacts(entry, lane);
     this.#take(entry, lane);
-    if (['input', 'result', 'reply', 'compaction', 'answer'].includes(entry.type)) lane.readyAt = entry.at;
+    if (READYING.has(entry.type)) lane.readyAt = entry.at;
+    if (entry.type === 'result' ? entry.status !== 'cancelled' : WORKING.has(entry.type)) lane.workedAt = entry.at;
     return this;
   }
 
@@ -114,6 +118,7 @@ export class Trace {
       case 'end':
         for (const open of [...lane.waits.values(), ...lane.tools.values()]) this.#close(open, entry, 'cancelled');
         if (lane.turn) this.#close(lane.turn, entry, OUTCOMES[entry.outcome], entry.notice?.text);
+        if (entry.outcome === 'stopped' && entry.notice) this.#cutShort(entry, lane);
         for (const open of [lane.waits, lane.tools, lane.begun]) open.clear();
         lane.turn = lane.wokenAt = lane.titled = undefined;
         return;
@@ -153,6 +158,14 @@ export class Trace {
     return (lane.turn = birth
       ? this.#open(entry, 'agent', birth.role.name, birth.task, caller, wokenAt)
       : this.#open(entry, 'turn', 'Turn', '', undefined, wokenAt));
+  }
+
+  /** A turn that a crash or a closed window cut off gets its last entries on the next opening, perhaps days later. */
+  #cutShort(entry: Entry, { turn, workedAt = entry.at }: Lane): void {
+    for (const span of turn ? this.spans.slice(turn.id) : []) {
+      if (span.agent !== entry.agent || span.status !== 'cancelled' || (span.end ?? 0) <= workedAt) continue;
+      Object.assign(span, { end: Math.max(workedAt, span.start), changed: entry.id });
+    }
   }
 
   /** Hooks, questions and side calls also happen between turns. */
