@@ -1,7 +1,14 @@
 import * as vscode from 'vscode';
 import type { Conversation } from '../core/conversation';
 import { command, report } from './report';
-import { quietColumn } from './review/tabs';
+import { closeTabs, quietColumn, tabsWhere } from './review/tabs';
+
+/** Saved first, so that closing asks nothing and the file keeps what the person wrote. */
+async function putAway(path: string): Promise<void> {
+  const isPlan = ({ scheme, fsPath }: vscode.Uri) => scheme === 'file' && fsPath === path;
+  const document = vscode.workspace.textDocuments.find(({ uri }) => isPlan(uri));
+  if (!document?.isDirty || (await document.save())) await closeTabs(tabsWhere(isPlan));
+}
 
 /** A plan that waits for approval, as a document. A comment is written into it, so it lasts as any edit does. */
 export class PlanDocuments implements vscode.Disposable {
@@ -25,6 +32,7 @@ export class PlanDocuments implements vscode.Disposable {
       requests.flatMap((each) => (each.kind === 'plan' ? vscode.Uri.file(each.path).fsPath : [])),
     );
     for (const path of this.#waiting) if (!before.has(path)) this.#show(path).catch(report);
+    for (const path of before) if (!this.#waiting.has(path)) putAway(path).catch(report);
     if (this.#waiting.size) return;
     this.#comments?.dispose();
     this.#comments = undefined;
