@@ -6,6 +6,7 @@ import { handle, remedy, sessionOf } from './panel/messages';
 import type { Panel } from './panel/panel';
 import type { Reins } from './reins';
 import { command } from './report';
+import { openPatch } from './review/open-patch';
 import { storedId } from './sessions';
 
 export function chatCommands(reins: Reins): vscode.Disposable[] {
@@ -76,6 +77,7 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
       const uri = clicked ?? vscode.window.activeTextEditor?.document.uri;
       return share(filesAt(Array.isArray(chosen) && chosen.length ? chosen : uri ? [uri] : []));
     }),
+    command('reins.openPatch', (clicked?: vscode.Uri) => openPatch(reins, clicked)),
     command('reins.addTerminal', () => share([{ kind: 'source', source: 'terminal' }])),
     command(
       'reins.fixProblems',
