@@ -69,7 +69,8 @@ class Audit {
         const { effect } = this.#call(entry, entry.call);
         this.#calls.delete(`${entry.agent} ${entry.call}`);
         const ending = { outcome: entry.status, detail: entry.view?.summary ?? '', changed: entry.id };
-        return void (effect && Object.assign(effect, ending));
+        if (effect) Object.assign(effect, ending);
+        return;
       }
       case 'notice': {
         const run = hookRunIn(entry.notice);
@@ -80,7 +81,8 @@ class Audit {
       }
       case 'choices': {
         const { mode } = entry.choices;
-        return void (mode && this.#row(entry, { kind: 'control', action: 'Mode', subject: mode, outcome: 'chosen' }));
+        if (mode) this.#row(entry, { kind: 'control', action: 'Mode', subject: mode, outcome: 'chosen' });
+        return;
       }
       case 'rewind': {
         const subject = `To entry ${entry.parent ?? 0}`;

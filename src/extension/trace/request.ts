@@ -34,7 +34,7 @@ export function requestAt(entries: Entry[], id: number): ModelRequest & RequestS
   const record = sent.of(entry);
   const own = record?.own;
   const way = wayTo(entries, own ? own.after : entry.parent, entry.agent);
-  const earlier = record && way.map(sent.of).findLast((each) => each?.setup && !each.own);
+  const earlier = record && way.map((each) => sent.of(each)).findLast((each) => each?.setup && !each.own);
   const setup = record?.setup ?? earlier?.setup ?? guessedSetup(entries, entry);
   const { prefix, messages } = new Timeline(way).fold(transcript);
   const history = { system: prefix?.system ?? '', tools: prefix?.tools ?? [], messages };

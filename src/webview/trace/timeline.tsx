@@ -33,7 +33,9 @@ export function Timeline(props: {
   const at = useMemo(() => lines.findIndex(({ span }) => span.id === selectedId), [lines, selectedId]);
   const selected = spans[selectedId ?? -1];
 
-  useEffect(() => void (at >= 0 && list.current?.scrollIntoView({ index: at })), [at]);
+  useEffect(() => {
+    if (at >= 0) list.current?.scrollIntoView({ index: at });
+  }, [at]);
 
   const reveal = useCallback(
     (span: Span) => {
