@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { ownCall } from '../../src/extension/core/gate/own-call.ts';
 import { Channel } from '../../src/extension/view/channel.ts';
 import { Chat } from '../../src/extension/view/chat.ts';
@@ -34,13 +34,38 @@ describe('rows', () => {
     expect(new Set(writing).size).toBeGreaterThan(5);
   });
 
-  test('are found and paged beyond what a panel has loaded', () => {
+  test('from before a compaction are read from the disk, whole, and a later search ends an earlier one', async () => {
+    const reins = await harness({ files: { 'a.txt': 'a needle in a line\n'.repeat(200) } });
+    const { rows } = follow(reins);
+    await reins.run([
+      { say: 'Long words. '.repeat(200), calls: [call('Read', { file_path: 'a.txt' })] },
+      { say: 'Done.' },
+    ]);
+    const before = rows.page(100).rows;
+    reins.api.play([{ say: '<summary>It was read.</summary>' }]);
+    reins.session.endurance.compact();
+    await reins.conversation.idle();
+    expect(rows.page(100).rows.slice(0, before.length)).toEqual(before);
+    expect(await rows.find('NEEDLE')).toEqual([before[2].id]);
+
+    const read = vi.spyOn(reins.entries('result')[0], 'content', 'get');
+    rows.page(100);
+    expect(read).toHaveBeenCalledOnce();
+
+    // With this clock, every slice of a search is over at once.
+    let now = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 100));
+    expect(await Promise.all([rows.find('long'), rows.find('needle')])).toEqual([undefined, [before[2].id]]);
+    clock.mockRestore();
+  });
+
+  test('are found and paged beyond what a panel has loaded', async () => {
     const rows = new RowList();
     for (let n = 0; n < 1000; n++) rows.put({ kind: 'text', id: `r${n}`, text: n === 7 ? 'A Needle' : 'hay' });
     const sent = [];
     const channel = new Channel((message) => sent.push(message), { rows: () => rows, state: () => ({}) });
     channel.reset();
-    channel.loadEarlier('r900', ...rows.find('needle'));
+    channel.loadEarlier('r900', ...(await rows.find('needle')));
     expect(sent.map((each) => [each.rows[0].id, each.earlier])).toEqual([
       ['r900', 900],
       ['r7', 7],

@@ -1,17 +1,15 @@
 import type { Entry, EntryOf, Live, Todo } from '../../protocol/entries';
 import type { ConversationState, ToolRow } from '../../protocol/panel';
-import { type ToolCall, textsIn } from '../../protocol/wire';
+import type { ToolCall } from '../../protocol/wire';
 import type { Asked } from '../core/gate/approvals';
 import { verdictsOf } from '../core/gate/draft';
 import { typedCall } from '../core/gate/own-call';
 import { subjectOf } from '../core/subject';
 import { summaryCorrected } from '../core/summary';
-import { clip } from '../core/text/clip';
 import { realCall } from '../core/tool';
+import { blockRow, resultRow, summaryRow, wordsOf } from './logged-rows';
 import { RowList } from './row-list';
 import { Writing } from './writing';
-
-const MAX_RESULT_LENGTH = 10_000;
 
 /** One agent's entries and live events as chat rows. */
 export class Projection {
@@ -48,8 +46,7 @@ export class Projection {
       this.updateCall(entry.call, { status: 'running' });
     } else if (entry.type === 'result') this.#takeResult(entry);
     else if (entry.type === 'notice') this.rows.put({ kind: 'notice', id, notice: entry.notice });
-    else if (entry.type === 'compaction')
-      this.rows.put({ kind: 'summary', id: (this.#summary = id), text: entry.summary });
+    else if (entry.type === 'compaction') this.rows.putLazily((this.#summary = id), summaryRow(id, entry));
     else if (entry.type === 'end') this.#takeEnd(entry);
     else if (entry.type === 'rewind') this.#turn = undefined;
     const corrected = summaryCorrected.of(entry);
@@ -99,17 +96,16 @@ export class Projection {
   }
 
   /** Each block takes over the row in which it streamed, so nothing moves or loses its folding. */
-  #takeReply({ id: entry, reply }: EntryOf<'reply'>): void {
-    for (const [index, block] of reply.content.entries()) {
+  #takeReply(entry: EntryOf<'reply'>): void {
+    for (const [index, block] of entry.reply.content.entries()) {
       if (block.type === 'tool_use') {
         this.#claim((each) => each.id === `c${block.id}`);
         this.#putCall(realCall(block));
       } else if (block.type === 'text' || block.type === 'thinking') {
-        const text = block.type === 'text' ? block.text : block.thinking;
-        if (!text.trim()) continue;
+        if (!wordsOf(block).trim()) continue;
         const id =
-          this.#claim((each) => each.kind === block.type && Boolean(this.rows.get(each.id))) ?? `e${entry}.${index}`;
-        this.rows.put({ kind: block.type, id, text, streaming: false });
+          this.#claim((each) => each.kind === block.type && Boolean(this.rows.get(each.id))) ?? `e${entry.id}.${index}`;
+        this.rows.putLazily(id, blockRow(block.type, id, entry, index));
       }
     }
     this.#dropStreamed();
@@ -150,20 +146,14 @@ export class Projection {
     this.#streaming.clear();
   }
 
-  #takeResult({ call, at, status, content, view: { detail, todos, ...view } = {} }: EntryOf<'result'>): void {
-    if (todos) this.todos = todos;
-    const text = detail ?? textsIn(content).join('\n');
-    const images = content.flatMap((block) =>
-      block.type === 'image' ? `data:${block.source.media_type};base64,${block.source.data}` : [],
-    );
-    const ms = at - (this.#runningSince.get(call) ?? at);
+  #takeResult(entry: EntryOf<'result'>): void {
+    const { call, at } = entry;
+    this.todos = entry.view?.todos ?? this.todos;
     this.#open.delete(call);
-    this.updateCall(call, {
-      status,
-      ms,
-      view: images.length ? { ...view, images } : view,
-      text: clip(text, MAX_RESULT_LENGTH, '\n…'),
-    });
+    const row = this.rows.get(`c${call}`);
+    if (row?.kind !== 'tool') return;
+    const { text: _, ...rest } = row;
+    this.rows.putLazily(row.id, resultRow({ ...rest, ms: at - (this.#runningSince.get(call) ?? at) }, entry));
   }
 
   updateCall(call: string, changes: Partial<ToolRow>): void {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Skipped } from '../../../protocol/undo';
@@ -145,7 +145,9 @@ export function openSnapshots(home: string, roots: Roots, conversation: string):
     pulse() {
       for (const { treeWatcher } of trackers.values()) treeWatcher.distrust();
       try {
-        writeFileSync(pulses, '.');
+        // Writing the file anew would have the file system flush it.
+        if (existsSync(pulses)) utimesSync(pulses, new Date(), new Date());
+        else writeFileSync(pulses, '.');
       } catch {
         // A change that turns up late then counts as the person's, and is left alone.
       }

@@ -86,8 +86,10 @@ async function inConversation(reins: Reins, panel: Panel, message: PanelMessage)
       return reins.mentions.search(message.query, session, (mentions) =>
         panel.post({ type: 'mentions', query: message.query, mentions }),
       );
-    case 'find':
-      return panel.post({ type: 'found', query: message.query, rows: session.chat.rows.find(message.query) });
+    case 'find': {
+      const rows = await session.chat.rows.find(message.query);
+      return rows && panel.post({ type: 'found', query: message.query, rows });
+    }
     case 'breakdown':
       return panel.post({ type: 'breakdown', breakdown: await endurance.breakdown() });
     case 'correctSummary':
