@@ -20,7 +20,7 @@ const FRUSTRATED = new RegExp(
 function ownWords(text: string): string {
   return text
     .slice(0, EXAMINED)
-    .replaceAll(/```[^]*?(?:```|$)|`[^`\n]*`|^>.*/gm, '')
+    .replaceAll(/```[^]*?(?:```|(?![^]))|`[^`\n]*`|^>.*/gm, '')
     .replaceAll('’', "'")
     .trim()
     .toLowerCase();

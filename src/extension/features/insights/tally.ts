@@ -205,6 +205,7 @@ export class Tally {
     const failed = failedRequest.of(entry);
     // A request that broke off is paid for as far as it came.
     if (failed && Object.values(failed.usage).some(Boolean)) this.#charge(entry, failed.model, failed.usage);
+    if (failed && !failed.purpose && entry.agent === LEAD && this.#task) this.#task.model = failed.model;
     if (birth) this.#births.set(birth.id, birth);
     if (skill) this.#task?.skills.add(skill.name);
     if (change) this.#changes.add(change, entry.id, this.#task, this.#counts);

@@ -67,26 +67,31 @@ function agentsIn(entries: Entry[]): Trajectory['agents'] {
 
 function callsIn(entries: Entry[]): Called[] {
   const calls: Called[] = [];
-  // A local server may use the same ids in every reply.
-  const latest = new Map<string, Called>();
+  const open = new Map<string, Called>();
+  // A call that starts while its reply still streams has its verdict before the reply is logged.
+  const verdicts = new Map<string, Called['verdict']>();
   for (const entry of entries) {
-    const begin = (call: Omit<Called, keyof Stamp>) => {
+    const keyOf = (id: string) => `${entry.agent} ${id}`;
+    for (const call of madeIn(entry)) {
       const called = { ...stampOf(entry), ...call };
       calls.push(called);
-      latest.set(`${entry.agent} ${call.id}`, called);
-    };
-    if (entry.type === 'call') begin({ id: entry.call.id, name: entry.call.name, input: entry.call.input });
-    else if (entry.type === 'reply') {
-      for (const block of entry.reply.content)
-        if (block.type === 'tool_use') begin({ id: block.id, name: realCall(block).name });
-    } else if (entry.type === 'decision' || entry.type === 'result') {
-      const called = latest.get(`${entry.agent} ${entry.call}`);
-      if (called && entry.type === 'result') called.status = entry.status;
-      if (called && entry.type === 'decision')
-        called.verdict ??= { verdict: entry.decision.verdict, by: entry.decision.by };
+      open.set(keyOf(call.id), called);
+    }
+    if (entry.type === 'decision' && !verdicts.has(keyOf(entry.call))) {
+      verdicts.set(keyOf(entry.call), { verdict: entry.decision.verdict, by: entry.decision.by });
+    } else if (entry.type === 'result') {
+      const key = keyOf(entry.call);
+      Object.assign(open.get(key) ?? {}, { verdict: verdicts.get(key), status: entry.status });
+      verdicts.delete(key);
     }
   }
   return calls;
+}
+
+function madeIn(entry: Entry): Pick<Called, 'id' | 'name' | 'input'>[] {
+  if (entry.type === 'call') return [{ id: entry.call.id, name: entry.call.name, input: entry.call.input }];
+  const blocks = entry.type === 'reply' ? entry.reply.content : [];
+  return blocks.flatMap((block) => (block.type === 'tool_use' ? { id: block.id, name: realCall(block).name } : []));
 }
 
 function decisionsIn(entries: Entry[]): Answered[] {
