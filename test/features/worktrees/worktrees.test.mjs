@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { openWorktrees } from '../../../src/extension/adapters/worktrees/index.ts';
 import { call } from '../../support/api-server.mjs';
@@ -167,6 +168,19 @@ test('only the person removes unmerged work, whatever the mode', async () => {
   await reins.answer({ kind: 'accept' });
   await reins.finish();
   expect([fs.existsSync(worktree.folder), reins.worktrees.list()]).toEqual([false, []]);
+});
+
+test('a removal waits for the merge before it in the same reply', async () => {
+  const reins = await repository({ mode: 'default' });
+  const worktree = await reins.make();
+  worktree.put('new.txt', 'precious');
+  const calls = ['merge', 'remove'].map((action) => call('Worktree', { action, name: 'w' }));
+  reins.start([{ calls }, { say: 'Done.' }]);
+  await reins.proposals();
+  await sleep(1000); // Long enough for a second card to appear.
+  expect((await reins.answer({ kind: 'accept' })).request.kind).toBe('edit');
+  await reins.finish();
+  expect([reins.text('new.txt'), reins.worktrees.list()]).toEqual(['precious', []]);
 });
 
 test('a conversation in a worktree has its own set-up, sandbox, search and checkpoints', async () => {
