@@ -1,7 +1,7 @@
 // This runs in every window, so it only registers the ways in. The first one that is used loads the rest.
 import * as vscode from 'vscode';
 import { hasSchedules } from './has-schedules';
-import { CHAT_TAB, CHAT_VIEW, KEEP_ALIVE, WAS_WAITING } from './names';
+import { CHAT_TAB, CHAT_VIEW, KEEP_ALIVE, TRACE_TAB, WAS_WAITING } from './names';
 import { loadPanel } from './panel/webview-page';
 import { registerQuickFix } from './quick-fix';
 import type { Reins } from './reins';
@@ -37,10 +37,14 @@ export function activate(context: vscode.ExtensionContext): typeof Window.reinsA
       return reins().panels.restoreTab(tab, state?.conversation ?? undefined);
     },
   };
+  const traces: typeof tabs = {
+    deserializeWebviewPanel: (tab, state) => bundle().showTrace(reins(), state?.conversation ?? undefined, tab),
+  };
   context.subscriptions.push(
     registerQuickFix(),
     vscode.window.registerWebviewViewProvider(CHAT_VIEW, views, { webviewOptions: KEEP_ALIVE }),
     vscode.window.registerWebviewPanelSerializer(CHAT_TAB, tabs),
+    vscode.window.registerWebviewPanelSerializer(TRACE_TAB, traces),
   );
   const hasTabs = tabsWhere(({ scheme }) => scheme.startsWith('reins-')).length > 0;
   if (context.workspaceState.get(WAS_WAITING) || hasTabs || hasSchedules()) reins();

@@ -8,6 +8,7 @@ import type { Reins } from './reins';
 import { command } from './report';
 import { openPatch } from './review/open-patch';
 import { storedId } from './sessions';
+import { showTrace } from './trace';
 
 export function chatCommands(reins: Reins): vscode.Disposable[] {
   const { panels, sessions } = reins;
@@ -54,7 +55,7 @@ export function chatCommands(reins: Reins): vscode.Disposable[] {
       'reins.permissions',
       inSideBar((panel) => remedy(reins, panel, 'permissions')),
     ),
-    ...['doctor', 'running'].map((name) =>
+    ...['doctor', 'running', 'stats'].map((name) =>
       command(
         `reins.${name}`,
         inSideBar((panel) => handle(reins, panel, { type: 'act', action: { label: '', command: name } })),
@@ -117,6 +118,7 @@ export function slashCommands(reins: Reins): SlashCommand[] {
     define('resume', 'Open an earlier conversation', (panel, words) => reins.history.show(panel, words)),
     define('permissions', 'List the rules, and try a command', (panel) => remedy(reins, panel, 'permissions')),
     define('export', 'Open this conversation as Markdown', (panel) => reins.history.act(panel, 'export', idOf(panel))),
+    define('trace', 'Show where the time and money went', (panel) => showTrace(reins, idOf(panel))),
     {
       ...define('rename', 'Name this conversation', (panel, title) => reins.history.rename(idOf(panel), title)),
       hint: 'TITLE',

@@ -2,6 +2,8 @@
 
 export const CHAT_VIEW = 'reins.chat';
 export const CHAT_TAB = 'reins.tab';
+export const TRACE_TAB = 'reins.trace';
+export const REQUEST_SCHEME = 'reins-request';
 
 /** The conversations in which an approval waits, so that after a reload it is shown without anyone opening the chat. */
 export const WAS_WAITING = 'reins.waiting';
