@@ -3,7 +3,7 @@ import { TableVirtuoso } from 'react-virtuoso';
 import { AUDIT_KINDS, type AuditFilter, type AuditRow, filtered } from '../../protocol/trace';
 import { useCell } from '../state/cell';
 import { Button } from '../ui/controls';
-import { count } from '../ui/format';
+import { count } from '../../protocol/format';
 import { TextInput } from '../ui/text-input';
 import { Visible } from '../ui/visible';
 import { Choice } from './choice';

@@ -1,7 +1,7 @@
 import { scaleLinear } from 'd3-scale';
 import { memo, useMemo } from 'react';
 import { type Span, promptTokens } from '../../protocol/trace';
-import { count, shortNumber } from '../ui/format';
+import { count, shortNumber } from '../../protocol/format';
 import { whole } from './words';
 
 const MOST_COLUMNS = 160;

@@ -8,7 +8,7 @@ import { createRoot } from 'react-dom/client';
 import type { ToTrace, TraceState } from '../../protocol/trace';
 import { useCell } from '../state/cell';
 import { Callout } from '../ui/controls';
-import { count } from '../ui/format';
+import { count } from '../../protocol/format';
 import { Audit } from './audit';
 import * as store from './store';
 import { Timeline, UNFILTERED } from './timeline';

@@ -1,6 +1,6 @@
 import { promptTokens } from '../../protocol/trace';
 import { Icon } from '../ui/controls';
-import { shortNumber } from '../ui/format';
+import { shortNumber } from '../../protocol/format';
 import { Visible } from '../ui/visible';
 import type { Line } from './lines';
 import { KINDS, money, statusOf, time, titleOf } from './words';

@@ -1,5 +1,5 @@
 import { type Span, type Spent, promptTokens } from '../../protocol/trace';
-import { percent } from '../ui/format';
+import { percent } from '../../protocol/format';
 import { isRequest, timeIn } from './lines';
 import { money, time, whole } from './words';
 

@@ -1,6 +1,6 @@
 import type { Span, SpanKind } from '../../protocol/trace';
 import { dollars } from '../../protocol/usage';
-import { duration } from '../ui/format';
+import { duration } from '../../protocol/format';
 
 export const KINDS: Record<SpanKind, { word: string; icon: string }> = {
   turn: { word: 'Turn', icon: 'comment' },
