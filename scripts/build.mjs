@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
+import { bundlesIn } from './lib/bundles.mjs';
 import { noticesFor } from './lib/notices.mjs';
 import { copyPrograms, THIS_PLATFORM } from './lib/platforms.mjs';
 
@@ -48,12 +49,6 @@ const splitLazyPackages = {
   },
 };
 
-/** Each `NAME.process.ts` is a program that Reins starts, and each `NAME.lazy.ts` a module that it imports on first use. */
-const apart = readdirSync('src', { recursive: true }).flatMap((file) => {
-  const name = /^(.+)\.(?:process|lazy)\.ts$/.exec(basename(file))?.[1];
-  return name ? [{ out: name, in: join('src', file) }] : [];
-});
-
 async function buildNode() {
   const shared = { ...node, outdir: 'dist', plugins: [splitLazyPackages] };
   const results = await Promise.all([
@@ -70,7 +65,7 @@ async function buildNode() {
       entryPoints: { extension: 'src/extension/editor/activate.ts', window: 'src/extension/editor/window.ts' },
       external: ['vscode', './window.js'],
     }),
-    build({ ...shared, entryPoints: apart, external: ['vscode'] }),
+    build({ ...shared, entryPoints: bundlesIn('src'), external: ['vscode'] }),
   ]);
   results.push(await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' }));
   chmodSync('dist/cli.js', 0o755);

@@ -44,25 +44,16 @@ async function onceOnly(name, step) {
   fs.writeFileSync(markOf(name), '');
 }
 
-/** The editor's terminal is made of beta releases, which do not always agree about their peers. */
-const installIn = (cwd) => npm(['install', '--omit=dev', '--legacy-peer-deps', ...QUIET_INSTALL], { cwd });
-
-/** Newer editors name a preview build of it that a registry may lack. Their own chat is switched off here. */
-function leaveOutCopilot() {
-  const manifest = readManifest(vscode);
-  delete manifest.dependencies['@microsoft/copilot-sdk'];
-  fs.writeFileSync(path.join(vscode, 'package.json'), JSON.stringify(manifest));
-}
-
 export function installCodeServer() {
   return onceOnly('install', async () => {
     say(`Installing code-server ${chosen} into .cache (once, over 300 MB)`);
     fs.rmSync(folder, { recursive: true, force: true });
     fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify(MANIFEST));
-    await installIn(folder);
-    leaveOutCopilot();
-    for (const cwd of [vscode, path.join(vscode, 'extensions')]) await installIn(cwd);
+    for (const cwd of [folder, vscode, path.join(vscode, 'extensions')]) {
+      // The editor's terminal is made of beta releases, which do not always agree about their peers.
+      await npm(['install', '--omit=dev', '--legacy-peer-deps', ...QUIET_INSTALL], { cwd });
+    }
     fs.cpSync(
       path.join(folder, `node_modules/@vscode/ripgrep-${process.platform}-${process.arch}/bin`),
       path.join(vscode, 'node_modules/@vscode/ripgrep/bin'),

@@ -23,9 +23,6 @@ function asRoot() {
 }
 
 function adviceFor(packages) {
-  if (process.platform === 'darwin') {
-    return packages.includes('chromium') ? 'npx playwright-core install chromium' : 'xcode-select --install';
-  }
   const { install, names } = MANAGERS[Object.keys(MANAGERS).find((name) => findProgram(name))] ?? {
     install: 'your installer, for',
   };
@@ -36,7 +33,7 @@ function adviceFor(packages) {
 export async function installSystemPackages() {
   const missing = [
     ...(terminalIsBuilt() ? [] : missingFrom(COMPILER)),
-    ...(process.platform === 'linux' ? missingFrom(SANDBOX) : []),
+    ...missingFrom(SANDBOX),
     ...((await findChromium()) ? [] : ['chromium']),
   ];
   if (missing.length === 0) return;

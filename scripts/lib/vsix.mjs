@@ -1,4 +1,6 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { bundlesIn } from './bundles.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { addressesIn, makeSelfContained } from './marketplace-page.mjs';
 import { THIS_PLATFORM } from './platforms.mjs';
@@ -17,6 +19,7 @@ export async function packageExtension({ platform, target, file, env = process.e
   const { createVSIX } = await import('@vscode/vsce');
   const { repository, ...addresses } = addressesIn(env) ?? {};
   await withStage({ platform, fields: { repository } }, (cwd, manifest) => {
+    for (const { out } of bundlesIn('src/cli')) fs.rmSync(path.join(cwd, 'dist', `${out}.js`));
     if (!manifest.repository) for (const page of ['README.md', 'CHANGELOG.md']) makeSelfContained(path.join(cwd, page));
     return createVSIX({
       ...addresses,

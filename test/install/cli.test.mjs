@@ -73,10 +73,19 @@ async function expectToFixTheExample(reins) {
 test('the CLI from npm pack fixes the example', { timeout: INSTALL_TIMEOUT }, async () => {
   fs.symlinkSync(path.join(root, 'node_modules'), path.join(source, 'node_modules'));
   const [{ filename, files }] = JSON.parse(await run('npm', ['pack', '--json', '--pack-destination', base], source));
-  const stray = files.filter((file) => !/^(dist\/(?!.*\.map$)|[^/]+\.md$|LICENSE$|package\.json$)/.test(file.path));
+  const stray = files.filter(
+    (file) => !/^(dist\/(?!.*\.map$)|evals\/|[^/]+\.md$|LICENSE$|package\.json$)/.test(file.path),
+  );
   expect(stray).toEqual([]);
 
-  await expectToFixTheExample(await install(path.join(base, filename)));
+  const reins = await install(path.join(base, filename));
+  await expectToFixTheExample(reins);
+
+  // These are bundles of their own, and the last needs its tasks too.
+  const { root: folder, env } = scratch();
+  expect(JSON.parse(await run(reins, ['stats', '--json'], folder, env))).toBeTypeOf('object');
+  expect(await run(reins, ['export', '--help'], folder, env)).toContain('reins export');
+  expect(await run(reins, ['eval', 'verify', '--only', 'js-pagination'], folder, env)).toContain('Proved: 1 of 1.');
 });
 
 test('the CLI from a git URL fixes the example', { timeout: INSTALL_TIMEOUT }, async () => {

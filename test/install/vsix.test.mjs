@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { bundlesIn } from '../../scripts/lib/bundles.mjs';
 import { installExtension } from '../../scripts/lib/code-server.mjs';
 import { scratchFolder } from '../../scripts/lib/example.mjs';
 import { root } from '../../scripts/lib/run.mjs';
@@ -21,15 +22,14 @@ const installedFiles = (pattern) =>
     .filter((file) => pattern.test(file))
     .map((file) => path.join(installed, file));
 /** Bundles that Reins starts as processes. Loading one would run it. */
-const PROGRAMS = filesIn(path.join(root, 'src'))
-  .filter((file) => file.endsWith('.process.ts'))
-  .map((file) => `${path.basename(file, '.process.ts')}.js`);
+const PROGRAMS = bundlesIn('src').flatMap((bundle) => (bundle.in.endsWith('.process.ts') ? `${bundle.out}.js` : []));
 
 beforeAll(() => installExtension({ profile: home, vsix: vsixFile, env }));
 afterAll(() => fs.rmSync(home, { recursive: true, force: true }));
 
 test('it holds every built file but the CLI', () => {
-  const built = filesIn(path.join(root, 'dist')).filter((file) => !/^cli[.-]/.test(file));
+  const ofCli = bundlesIn('src/cli').map(({ out }) => `${out}.js`);
+  const built = filesIn(path.join(root, 'dist')).filter((file) => !/^cli[.-]/.test(file) && !ofCli.includes(file));
   expect(filesIn(path.join(installed, 'dist')).sort()).toEqual(built.sort());
 });
 
