@@ -2,10 +2,13 @@ import { openStore } from './adapters/store/conversation-store';
 import { projectFolder } from './adapters/store/project';
 import { type Commands, composeCommands } from './compose/commands';
 import { composeComposer } from './compose/composer';
+import { composeDelivery } from './compose/delivery';
 import { composeDoctor } from './compose/doctor';
 import { type Endurance, composeEndurance, historyOf } from './compose/endurance';
 import { type Extensions, composeExtensions } from './compose/extensions';
 import { type Knowledge, composeKnowledge } from './compose/knowledge';
+import { optional } from './compose/mechanisms';
+import { composeObservation } from './compose/observation';
 import { type Parallel, composeParallel } from './compose/parallel';
 import { composeProof } from './compose/proof';
 import { type Safety, composeSafety } from './compose/safety';
@@ -45,6 +48,7 @@ export function compose(host: Host, id?: string): Session {
   const { roots, model, attended } = host;
   const safety = composeSafety(host);
   const commands = composeCommands(host, safety.policy, safety.settings);
+  const delivery = composeDelivery();
   const extensions = composeExtensions(host, { safety });
   const parallel: Parallel = composeParallel(host, {
     safety,
@@ -75,18 +79,20 @@ export function compose(host: Host, id?: string): Session {
   const features: Feature[] = [
     { commands: () => host.slashCommands ?? [] },
     composeDoctor(host, safety, commands),
+    ...composeObservation(host, safety),
     ...knowledge.features,
     ...endurance.features,
     filesFeature(renderIfNotebook),
-    notebooksFeature(),
+    ...optional(host, 'notebooks', notebooksFeature()),
     buffersFeature(),
     ...(host.language ? [languageFeature(host.language)] : []),
-    searchFeature(host.ripgrep),
+    ...optional(host, 'search', searchFeature(host.ripgrep)),
     ...commands.features,
-    todosFeature(),
-    questionsFeature(),
+    ...optional(host, 'todos', todosFeature()),
+    ...optional(host, 'questions', questionsFeature()),
     ...teamwork.features,
     ...parallel.features,
+    ...delivery.features,
     ...extensions.features,
     ...safety.features,
     ...undo.features,

@@ -1,6 +1,7 @@
 import type { Choices } from '../protocol/entries';
 import type { Network } from './adapters/network/proxy';
 import type { Feature } from './core/feature';
+import type { Mechanism } from './compose/mechanisms';
 import type { LanguageServices } from './core/language';
 import type { ModelClient } from './core/model';
 import type { Roots } from './core/paths';
@@ -68,6 +69,8 @@ export interface Host {
   e2b?: boolean;
   /** From the command line: checks that must pass, and paths that must not change. */
   proof?: { checks: string[]; protect: string[] };
+  /** Mechanisms that are switched off. */
+  without?: Mechanism[];
   /** The most model calls and dollars that a run may take. */
   caps: { turns?: number; usd?: number };
 }

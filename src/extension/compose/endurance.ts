@@ -11,6 +11,7 @@ import { holdsInstructions } from '../features/instructions';
 import { recoveryFeature } from '../features/recovery';
 import { stopsFeature } from '../features/stops';
 import type { Host } from '../host';
+import { optional } from './mechanisms';
 import { freeCheckpoints } from './undo';
 
 /** What lets a conversation run long: retries, compaction, costs and caps. */
@@ -42,13 +43,20 @@ export function composeEndurance(host: Host, settings: Settings, instructions: F
       .find((model) => typeof model === 'string'),
   );
   const compaction = compactionFeature({
-    persist: recovery.persist,
+    persist: host.without?.includes('retries') ? (send, agent) => send(agent.choices.model) : recovery.persist,
     whole: [instructions],
     labelOf: (text) => (holdsInstructions(text) ? 'Instruction files' : undefined),
   });
   return {
     // A request that is sent again after a compaction passes the caps again. One that is only retried does not.
-    features: [{ opened: (agent) => void (lead = agent) }, compaction, instructions, budget, stopsFeature(), recovery],
+    features: [
+      { opened: (agent) => void (lead = agent) },
+      ...optional(host, 'compaction', compaction),
+      instructions,
+      budget,
+      stopsFeature(),
+      ...optional(host, 'retries', recovery),
+    ],
     retryNow: recovery.retryNow,
     costs: () => budget.costs(lead),
     usdOf: (id) => budget.usdOf(id, lead),

@@ -15,6 +15,7 @@ import { mcpFeature } from '../features/mcp';
 import { toolSearchFeature } from '../features/tool-search';
 import { webFeature } from '../features/web';
 import type { Host } from '../host';
+import { optional } from './mechanisms';
 import type { Safety } from './safety';
 
 export interface Extensions {
@@ -57,10 +58,10 @@ export function composeExtensions(host: Host, { safety }: { safety: Safety }): E
   const custom = customToolsFeature(openDocuments(host), trust, () => host.tools?.() ?? []);
   return {
     features: [
-      webFeature(openWeb(host.dist, network), media),
-      custom.feature,
-      mcp.feature,
-      toolSearchFeature(mcp.late),
+      ...optional(host, 'web', webFeature(openWeb(host.dist, network), media)),
+      ...optional(host, 'custom-tools', custom.feature),
+      ...optional(host, 'mcp', mcp.feature),
+      toolSearchFeature(host.without?.includes('mcp') ? undefined : mcp.late),
     ],
 
     inventory: async (agent) => [mcp.inventory(agent), await custom.inventory(agent)],

@@ -23,6 +23,7 @@ import { settingsSection } from '../features/prompt/settings-files';
 import { skillsFeature } from '../features/skills';
 import type { Host } from '../host';
 import type { Commands } from './commands';
+import { optional } from './mechanisms';
 import type { Safety } from './safety';
 
 /** A part of the page of everything that was loaded. */
@@ -108,19 +109,31 @@ export function composeKnowledge(
     () => [settingsSection(settings.files(), trusted())],
     ...[instructions, skills, hooks, memory].map((part) => (agent: Agent) => part.inventory(agent)),
   ];
+  const [withSkills, withInstructions] = [
+    optional(host, 'skills', skills),
+    optional(host, 'instructions', instructions),
+  ];
   const prompt = promptFeatures({
     given: host.systemPrompt ?? {},
     settings: binding,
     documents,
-    upcoming: async (agent) => [...(await skills.upcoming(agent)), ...(await instructions.upcoming(agent))],
+    upcoming: async (agent) => [
+      ...((await withSkills[0]?.upcoming(agent)) ?? []),
+      ...((await withInstructions[0]?.upcoming(agent)) ?? []),
+    ],
     inventory: async (agent) => (await Promise.all([...parts, ...inventories].map(async (part) => part(agent)))).flat(),
   });
   safety.lend(skills.lender);
   safety.lend({ readable: (agent) => memory.readable(agent) });
   return {
-    features: [prompt.first, ...hooks.features, skills.first, memory],
-    instructions,
-    last: { ...prompt.last, ...skills.last },
+    features: [
+      prompt.first,
+      ...hooks.features,
+      ...withSkills.map(({ first }) => first),
+      ...optional(host, 'memory', memory),
+    ],
+    instructions: withInstructions[0] ?? {},
+    last: { ...prompt.last, ...withSkills[0]?.last },
     objection: hooks.objection,
     settled: () => memory.settled(),
   };

@@ -13,6 +13,7 @@ import { schedulesFeature } from '../features/schedules';
 import { worktreesFeature } from '../features/worktrees';
 import type { Host } from '../host';
 import type { Commands } from './commands';
+import { optional } from './mechanisms';
 import type { Safety } from './safety';
 
 /** Work that goes on beside the conversation. */
@@ -60,7 +61,7 @@ export function composeParallel(host: Host, { safety, commands, costs, agents }:
     stop: (everywhere) => Promise.all([commands.jobs.stopAll(), schedules.stopAll(everywhere)]),
   };
   return {
-    features: [worktrees.feature, schedules.feature, runningFeature(activity, open)],
+    features: [worktrees.feature, ...optional(host, 'schedules', schedules.feature), runningFeature(activity, open)],
     isolation: worktrees.isolation,
     enter: (name, lead) => worktrees.residence.enter(name, lead),
   };

@@ -10,6 +10,7 @@ import { asSpecifier } from '../features/permissions/rules/globs';
 import { Ripgrep } from '../features/search/ripgrep';
 import { workingFolder } from '../features/shell/working-folder';
 import type { Host } from '../host';
+import { optional } from './mechanisms';
 import type { Safety } from './safety';
 import type { Undo } from './undo';
 
@@ -46,7 +47,11 @@ export function composeProof(host: Host, { safety, undo }: { safety: Safety; und
     verify: checks.verify,
   };
   return {
-    features: [protect, checks, reviewFeature(sources), goalFeature(sources)],
+    features: [
+      protect,
+      ...optional(host, 'checks', checks),
+      ...optional(host, 'review', reviewFeature(sources), goalFeature(sources)),
+    ],
     summary(agent) {
       const evidence = checks.evidence(agent);
       return evidence && describeEvidence(evidence, agent.roots);

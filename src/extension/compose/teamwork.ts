@@ -13,6 +13,7 @@ import { tasksFeature } from '../features/tasks';
 import { type Teams, teamsFeature } from '../features/teams';
 import type { Host } from '../host';
 import type { Commands } from './commands';
+import { optional } from './mechanisms';
 import type { Safety } from './safety';
 
 export interface Teamwork {
@@ -63,7 +64,11 @@ export function composeTeamwork(
     hasJobs: () => commands.jobs.busy(),
   });
   return {
-    features: [subagents, teams, tasks.feature],
+    // Teammates are subagents, and take their rights from that feature.
+    features: [
+      ...optional<Feature>(host, 'subagents', subagents, ...optional(host, 'teams', teams)),
+      ...optional(host, 'tasks', tasks.feature),
+    ],
     inventory: (agent) => subagents.inventory(agent),
     running: (lead) => [...teams.running(lead), ...subagents.running(lead)],
   };

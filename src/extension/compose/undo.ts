@@ -22,6 +22,7 @@ import { type FileReview, changesFeature } from '../features/changes';
 import { type Recorder, checkpointsFeature } from '../features/checkpoints';
 import { gitFeature } from '../features/git';
 import type { Host } from '../host';
+import { optional } from './mechanisms';
 
 export { freeCheckpoints } from '../adapters/checkpoints/claims';
 
@@ -80,7 +81,7 @@ export function composeUndo(host: Host, policy: CommandPolicy): Undo {
   const { feature: reviewing, filesChangedInTurn, ...changes } = changesFeature(history, isAtHome);
   const git = gitFeature(repositories(host.userHome));
   return {
-    features: [feature, reviewing, git.feature],
+    features: [feature, reviewing, ...optional(host, 'git', git.feature)],
     files,
     history,
     changes: { ...changes, lastAction: () => restorer().lastAction(), takeBack: () => restorer().takeBack() },

@@ -118,18 +118,22 @@ export class Agent {
     return blocks.length ? blocks : [{ type: 'text', text: '(empty)' }];
   }
 
-  /** The one read policy, for whatever shows a file to the model without a `Read` call. */
-  judgeRead(path: string): Decision {
-    const call = { type: 'tool_use' as const, id: '', name: 'Read', input: { file_path: path } };
-    return judge({ call, effects: [{ kind: 'read', path }] }, this);
+  /**
+   * The one read policy, for whatever shows a file to the model without a `Read` call. Give a real path or, for one
+   * that may lead through a link, what `locate` makes of it.
+   */
+  judgeRead(file: string | { path: string; via: string }): Decision {
+    const place = typeof file === 'string' ? { path: file } : file;
+    const call = { type: 'tool_use' as const, id: '', name: 'Read', input: { file_path: place.path } };
+    return judge({ call, effects: [{ kind: 'read', ...place }] }, this);
   }
 
   /**
    * `open`: it may be read unasked. `elsewhere`: it asks only because of where it is. `guarded`: a secret, or a file
    * that a rule denies or asks about.
    */
-  exposure(path: string): 'open' | 'elsewhere' | 'guarded' {
-    const { verdict, by, warnings } = this.judgeRead(path);
+  exposure(file: Parameters<Agent['judgeRead']>[0]): 'open' | 'elsewhere' | 'guarded' {
+    const { verdict, by, warnings } = this.judgeRead(file);
     if (verdict === 'allow') return 'open';
     return verdict === 'ask' && by !== 'rule' && !warnings?.length ? 'elsewhere' : 'guarded';
   }

@@ -1,4 +1,5 @@
 // Prompts that go into a conversation at set times.
+import { defineFact } from './log';
 
 export interface Schedule {
   version: 1;
@@ -18,6 +19,9 @@ export interface Schedule {
   /** Its latest run: the entry that began it, what of its cost is counted, and how it ended. */
   last?: { entry: number; at: number; usd: number; outcome: string; reply: string };
 }
+
+/** On the message that a schedule sends. `allowance`: what its cap had left. */
+export const scheduled = defineFact<{ id: string; allowance: number }>('scheduled');
 
 export interface ScheduleStore {
   /** `problems` names each file that cannot be read. */

@@ -1,5 +1,6 @@
 // Whether a git command can work in the sandbox may depend on the repository, so git is asked, inside the sandbox.
 import { resolve } from 'node:path';
+import { bashWord } from '../../core/text/shell-words';
 import type { Departure, GitCommand } from './leaving';
 import type { Sandbox } from './ports';
 
@@ -8,8 +9,6 @@ const MOST_BYTES = 16 * 1024 * 1024;
 const COMMITTING = new Set(['commit', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'tag']);
 const GIT = 'GIT_NO_LAZY_FETCH=1 git -c core.fsmonitor=false';
 const DIFF = `${GIT} diff --name-only -z --no-renames --no-relative --no-ext-diff`;
-
-const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 export async function gitDeparture(
   { folders, verb, args }: GitCommand,
@@ -27,7 +26,7 @@ export async function gitDeparture(
 
   const [name] = args.filter((arg) => !arg.startsWith('-'));
   if (name && (verb === 'switch' || verb === 'checkout') && args.length === 1) {
-    const guess = `${GIT} rev-parse -q --verify ${quoted(name)} >/dev/null || ${GIT} for-each-ref ${quoted(`refs/remotes/*/${name}`)}`;
+    const guess = `${GIT} rev-parse -q --verify ${bashWord(name)} >/dev/null || ${GIT} for-each-ref ${bashWord(`refs/remotes/*/${name}`)}`;
     if (await ask(guess)) return { reason: "Tracking a remote branch changes git's protected configuration." };
   }
 
@@ -50,15 +49,15 @@ function changeQueries(verb: string, args: string[], trusted: boolean): string[]
     .slice(0, 20)
     .map((word) => (word === '-' ? '@{-1}' : word));
   const diffs = (range: (word: string) => string[]) =>
-    words.map((word) => `${DIFF} ${range(word).map(quoted).join(' ')} --`);
+    words.map((word) => `${DIFF} ${range(word).map(bashWord).join(' ')} --`);
   // Looking at the working files can run the repository's filters.
-  const edited = (paths: string[]) => (trusted ? [`${DIFF} HEAD -- ${paths.map(quoted).join(' ')}`] : []);
+  const edited = (paths: string[]) => (trusted ? [`${DIFF} HEAD -- ${paths.map(bashWord).join(' ')}`] : []);
   switch (verb) {
     case 'checkout':
       if (args.includes('--'))
         return [
           ...edited(words),
-          ...diffs((word) => ['HEAD', word]).map((query) => `${query} ${words.map(quoted).join(' ')}`),
+          ...diffs((word) => ['HEAD', word]).map((query) => `${query} ${words.map(bashWord).join(' ')}`),
         ];
       return [...diffs((word) => ['HEAD', word]), ...(words.length ? edited(words) : [])];
     case 'switch':
@@ -75,7 +74,7 @@ function changeQueries(verb: string, args: string[], trusted: boolean): string[]
       return args.includes('--staged') && !args.includes('--worktree') ? [] : edited(words);
     case 'stash':
       if (/^(pop|apply)$/.test(words[0] ?? ''))
-        return [`${DIFF} ${quoted(`${words[1] ?? 'stash'}^`)} ${quoted(words[1] ?? 'stash')} --`];
+        return [`${DIFF} ${bashWord(`${words[1] ?? 'stash'}^`)} ${bashWord(words[1] ?? 'stash')} --`];
       return /^(list|show|drop|clear)$/.test(words[0] ?? '') ? [] : edited([]);
     default:
       return [];
@@ -86,7 +85,7 @@ async function output(script: string, cwd: string, sandbox: Sandbox): Promise<st
   const chunks: Buffer[] = [];
   let size = 0;
   const collect = (chunk: Buffer) => (size += chunk.length) < MOST_BYTES && chunks.push(Buffer.from(chunk));
-  const command = `cd ${quoted(cwd)} 2>/dev/null && { ${script}; } 2>/dev/null`;
+  const command = `cd ${bashWord(cwd)} 2>/dev/null && { ${script}; } 2>/dev/null`;
   const started = await sandbox.start({ command, cwd: '/', output: collect }, true);
   const timer = setTimeout(() => void started.end(), TIMEOUT_MS);
   await started.exited;
