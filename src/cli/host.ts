@@ -50,6 +50,7 @@ export function cliHost(options: Options, env: NodeJS.ProcessEnv, { needsModel =
     proof: options.proof,
     e2b: options.e2b,
     learns: options.memory,
+    without: options.without,
     systemPrompt: options.systemPrompt,
     openUrl: (url) => progress(`Open ${url}`),
     trusted: () => options.trust,

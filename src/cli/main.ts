@@ -17,6 +17,7 @@ const readingHost = () => cliHost(parseOptions([]), process.env, { needsModel: f
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
   rewind,
+  eval: async (args) => (await import('./eval/eval.lazy')).evaluate(args),
   history(args) {
     const command = parseHistory(args);
     return () => command(historyOf({ home: reinsHome(process.env), roots: [realPath(process.cwd())] }));

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { type Mechanism, mechanismsIn } from '../extension/compose/mechanisms';
 import { MODES, type Mode } from '../protocol/approvals';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
@@ -25,6 +26,7 @@ export interface Options {
   maxBudgetUsd?: number;
   trust: boolean;
   memory: boolean;
+  without: Mechanism[];
   proof: { checks: string[]; protect: string[] };
   systemPrompt: { override?: string; append?: string };
   help: boolean;
@@ -57,6 +59,7 @@ export function parseOptions(args: string[]): Options {
       'max-budget-usd': text,
       trust: { type: 'boolean' },
       memory: { type: 'boolean' },
+      without: list,
       check: list,
       protect: list,
       'system-prompt': text,
@@ -71,6 +74,8 @@ export function parseOptions(args: string[]): Options {
       `Unexpected argument "${positionals[1]}". Put the prompt in quotes, and separate tools with commas.`,
     );
   }
+  const without = mechanismsIn(values.without);
+  if (values.check && without.includes('checks')) throw new Error('--check cannot be used --without checks.');
   if (values.fork && !values.resume && !values.continue) throw new Error('--fork needs --continue or --resume.');
   for (const flag of ['patch', 'json-schema'] as const)
     if (values[flag]?.trim() === '') throw new Error(`--${flag} needs a value.`);
@@ -97,6 +102,7 @@ export function parseOptions(args: string[]): Options {
     maxBudgetUsd: positive('--max-budget-usd', values['max-budget-usd']),
     trust: values.trust ?? false,
     memory: values.memory ?? false,
+    without,
     proof: { checks: values.check ?? [], protect: values.protect ?? [] },
     systemPrompt: { override: values['system-prompt'], append: values['append-system-prompt'] },
     help: values.help ?? false,
