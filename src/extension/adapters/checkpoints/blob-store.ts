@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
-import { gitClient } from '../git/client';
+import { gitBytes } from '../git/client';
 import { readSmallFile } from '../git/locate';
 import { whileLocked } from '../store/while-locked';
 import type { Pace } from './pace';
@@ -68,8 +68,8 @@ export class BlobStore {
   async write(blobs: Map<string, Uint8Array>, signal?: AbortSignal): Promise<void> {
     if (!areFew(blobs)) {
       const stream = [...blobs.values()].flatMap((bytes) => [Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
-      const input = Buffer.concat([...stream, Buffer.from('progress written\ndone\n')]);
-      await (await this.#git(input, signal)).raw(['fast-import', '--quiet', '--done', '--depth=0']);
+      const input = Buffer.concat([...stream, Buffer.from('done\n')]);
+      await this.#git(['fast-import', '--quiet', '--done', '--depth=0'], input, signal);
       return;
     }
     for (const [name, bytes] of blobs) {
@@ -89,15 +89,15 @@ export class BlobStore {
 
   /** Drops every blob but these. `beforeLoss` is called first, if there is any. */
   async prune(alive: Set<string>, beforeLoss: () => void): Promise<void> {
-    const listed = await (await this.#git()).raw(['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']);
-    const all = listed.split('\n').filter(Boolean);
+    const listed = await this.#git(['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']);
+    const all = listed.toString().split('\n').filter(Boolean);
     const kept = all.filter((name) => alive.has(name));
     if (kept.length === all.length) return;
     beforeLoss();
     const packs = join(this.#objects, 'pack');
-    const packer = await this.#git(kept.map((name) => `${name}\n`).join(''));
+    const names = `${kept.join('\n')}\n`;
     const pack = kept.length
-      ? (await packer.raw(['pack-objects', '-q', '--window=0', join(packs, 'pack')])).trim()
+      ? String(await this.#git(['pack-objects', '-q', '--window=0', join(packs, 'pack')], names)).trim()
       : '';
     const stale = [
       ...readdirSync(packs).flatMap((name) => (pack && name.includes(pack) ? [] : join(packs, name))),
@@ -134,7 +134,7 @@ export class BlobStore {
   }
 
   async #catFile(names: string[]): Promise<Map<string, Buffer>> {
-    const output = (await (await this.#git(`${names.join('\n')}\n`)).binaryCatFile(['--batch'])) as Buffer;
+    const output = await this.#git(['cat-file', '--batch'], `${names.join('\n')}\n`);
     const found = new Map<string, Buffer>();
     for (let at = 0, end; (end = output.indexOf('\n', at)) >= 0;) {
       const [name = '', , size] = output.toString('latin1', at, end).split(' ');
@@ -146,7 +146,7 @@ export class BlobStore {
     return found;
   }
 
-  #git(input?: Buffer | string, signal?: AbortSignal) {
-    return gitClient({ gitFolder: this.folder, input, signal, config: ['core.compression=1'] });
+  #git(args: string[], input?: Buffer | string, signal?: AbortSignal): Promise<Buffer> {
+    return gitBytes(args, { gitFolder: this.folder, input, signal, config: ['core.compression=1'] });
   }
 }

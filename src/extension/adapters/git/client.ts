@@ -1,6 +1,6 @@
+import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
 import { parse } from 'node:path';
-import type { SimpleGit } from 'simple-git';
 
 export interface GitOptions {
   /** Where the person's own config is. Without it, git reads no config but the repository's. */
@@ -25,43 +25,36 @@ const INERT_ENVIRONMENT = {
   GIT_LITERAL_PATHSPECS: '1',
 };
 
-/** A client whose commands fail on any exit code but 0. One that prints nothing takes 50 ms longer. */
-export async function gitClient(options: GitOptions = {}): Promise<SimpleGit> {
+/** What git prints. It fails on any exit code but 0. */
+export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { userHome, gitFolder, indexFile, config = [], input, signal } = options;
-  const { simpleGit } = await import('simple-git');
   const { PATH, SystemRoot } = process.env;
-  const own = userHome ? { HOME: userHome } : { GIT_CONFIG_NOSYSTEM: '1' };
-  const environment = {
+  const env = {
     PATH,
     SystemRoot,
     LC_ALL: 'C',
     ...INERT_ENVIRONMENT,
-    ...own,
+    ...(userHome ? { HOME: userHome } : { GIT_CONFIG_NOSYSTEM: '1' }),
     ...(gitFolder && { GIT_DIR: gitFolder }),
     ...(indexFile && { GIT_INDEX_FILE: indexFile }),
   };
-  return simpleGit({
-    // Windows looks for a program in the working folder first, so that is never a project.
-    baseDir: parse(process.execPath).dir,
-    config: [...INERT_CONFIG, ...config],
-    abort: signal,
-    input: () => input,
-    allowEnvironment: Object.keys(environment),
-    allowConfig: ['*'],
-    unsafe: {
-      allowUnsafeFsMonitor: true,
-      allowUnsafeHooksPath: true,
-      allowUnsafeFilter: true,
-      allowUnsafeConfigPaths: true,
-    },
-    errors: (error, { exitCode, stdErr }) =>
-      error ??
-      (exitCode ? new Error(Buffer.concat(stdErr).toString().trim() || `git exited with ${exitCode}`) : undefined),
-  }).env(environment);
+  const settings = [...INERT_CONFIG, ...config].flatMap((each) => ['-c', each]);
+  // Windows looks for a program in the working folder first, so that is never a project.
+  const cwd = parse(process.execPath).dir;
+  const how = { cwd, env, signal, encoding: 'buffer', maxBuffer: Infinity, windowsHide: true } as const;
+  return new Promise((resolve, reject) => {
+    const { stdin } = execFile('git', [...settings, ...args], how, (error, stdout, stderr) => {
+      if (!error) resolve(stdout);
+      else if (typeof error.code !== 'number') reject(error);
+      else reject(new Error(stderr.toString().trim() || `git exited with ${error.code}`));
+    });
+    // If git stops reading, its exit says why.
+    stdin?.on('error', () => undefined).end(input);
+  });
 }
 
 export async function git(args: string[], options?: GitOptions): Promise<string> {
-  return (await gitClient(options)).raw(args);
+  return (await gitBytes(args, options)).toString();
 }
 
 /** The fields of output that was asked for with `-z`. */
