@@ -80,7 +80,7 @@ test('from a subfolder, dependencies and links lead into the copy, and ignored f
     bash('readlink far; cat ../.venv/app.pth; ls -a ..'),
     call('Read', { file_path: 'local.cfg' }),
   ];
-  const steps = [{ calls }, { calls: [write('local.cfg', 'b\n')] }, DONE];
+  const steps = [{ calls }, { calls: [write('local.cfg', 'b\n'), write('../above.txt', 'x')] }, DONE];
   const { result, seen } = await reins.play(steps, ['--allowedTools', 'Bash'], { cwd: reins.path('app') });
 
   expect(seen).toContain(String.raw`new\ndependency\nold`);
