@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { FileChange } from '../../core/delivery';
+import { gitBytes } from '../git/client';
 import { inScratchRepository } from './scratch';
 
 const MODES = { 644: '100644', 755: '100755', link: '120000' };
@@ -21,9 +20,6 @@ export function diffOf(changes: FileChange[]): Promise<Buffer> {
   return inScratchRepository(async (top, run) => {
     const input = Buffer.concat([...commitOf('before', changes), ...commitOf('after', changes)]);
     await run(['fast-import'], { input });
-    // Through a file, since what git prints would be decoded as UTF-8.
-    const output = join(top, 'diff');
-    await run(['diff-tree', '-r', '-p', '--binary', '-M', `--output=${output}`, 'before', 'after']);
-    return readFileSync(output);
+    return gitBytes(['-C', top, 'diff-tree', '-r', '-p', '--binary', '-M', 'before', 'after']);
   });
 }

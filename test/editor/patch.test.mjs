@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { headerOf } from '../../src/extension/adapters/patches/header.ts';
+import { COMMIT, FILES, sh } from '../features/delivery/support.mjs';
+import { sharedWindow } from '../support/window.mjs';
+
+const TEXT = FILES['text.txt'];
+
+const window = sharedWindow({
+  prepare({ folder, put }) {
+    put('notes.txt', TEXT);
+    put('gone.txt', 'gone\n');
+    sh(folder, COMMIT);
+    put('notes.txt', TEXT.replace('line 2\n', 'second\n').replace('line 9\n', 'ninth\n'));
+    const diff = sh(folder, 'rm gone.txt; git diff; git checkout -q .');
+    put('fix.patch', headerOf({ Task: 'Name two lines', Evidence: 'Checks passed\nnpm test: passed' }) + diff);
+  },
+});
+
+test('a patch opens from the explorer, is reviewed hunk by hunk, and is undone', async () => {
+  await window.runCommand('View: Show Explorer');
+  await window.page.getByRole('treeitem', { name: 'fix.patch' }).click({ button: 'right' });
+  await window.page.getByRole('menuitem', { name: 'Review Patch with Reins' }).hover();
+  await window.page.keyboard.press('Enter');
+  await window.shown('It claims “Checks passed”');
+  await window.codeLens('Accept').waitFor();
+  await window.page.screenshot({ path: '/tmp/patch-1.png' });
+  await window.codeLens('Accept').click();
+  await expect.poll(() => window.text('notes.txt')).toContain('second');
+  await window.codeLens('Reject All').click();
+  await window.shown('gone.txt: delete');
+  await window.button('Accept').click();
+  await window.shown('1 file of fix.patch not applied, or only in part.');
+  expect([window.text('notes.txt'), window.text('gone.txt')]).toEqual([TEXT.replace('line 2\n', 'second\n'), null]);
+  await window.page.screenshot({ path: '/tmp/patch-2.png' });
+});
+
+test('from the palette, a patch that no longer applies says so', async () => {
+  window.put('notes.txt', 'mine\n');
+  await window.openFile('fix.patch');
+  await window.runCommand('Reins: Review Patch with Reins');
+  await window.shown('fix.patch does not apply, so nothing was changed.');
+  await window.page.screenshot({ path: '/tmp/patch-3.png' });
+  expect(window.text('notes.txt')).toBe('mine\n');
+});
