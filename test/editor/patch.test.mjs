@@ -18,13 +18,11 @@ const window = sharedWindow({
 
 test('a patch opens from the explorer, is reviewed hunk by hunk, and is undone', async () => {
   await window.runCommand('View: Show Explorer');
-  await window.page.getByRole('treeitem', { name: 'fix.patch' }).click({ button: 'right' });
-  await window.page.getByRole('menuitem', { name: 'Review Patch with Reins' }).hover();
-  await window.page.keyboard.press('Enter');
+  await window.contextMenu(window.page.getByRole('treeitem', { name: 'fix.patch' }), 'Review Patch with Reins');
   await window.shown('It claims “Checks passed”');
-  await window.codeLens('Accept').waitFor();
+  await window.codeLens('Accept').first().waitFor();
   await window.page.screenshot({ path: '/tmp/patch-1.png' });
-  await window.codeLens('Accept').click();
+  await window.codeLens('Accept').first().click();
   await expect.poll(() => window.text('notes.txt')).toContain('second');
   await window.codeLens('Reject All').click();
   await window.shown('gone.txt: delete');

@@ -8,7 +8,7 @@ const MAX_POINTER_BYTES = 256 * 1024;
 
 /** Turns each path at or under `from` in a text into the same one under `to`. */
 export function relocator(from: string, to: string): (text: string) => string {
-  const pattern = new RegExp(`(?<![\\w.~}-])${from.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
+  const pattern = new RegExp(`(?<![\\w.~}-])${from.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'g');
   return (text) => text.replaceAll(pattern, () => to);
 }
 
