@@ -11,6 +11,7 @@ import { optional } from './compose/mechanisms';
 import { composeObservation } from './compose/observation';
 import { type Parallel, composeParallel } from './compose/parallel';
 import { composeProof } from './compose/proof';
+import { composeRemote } from './compose/remote';
 import { type Safety, composeSafety } from './compose/safety';
 import { type Teamwork, composeTeamwork } from './compose/teamwork';
 import { type Undo, composeUndo } from './compose/undo';
@@ -47,8 +48,9 @@ export interface Session {
 export function compose(host: Host, id?: string): Session {
   const { roots, model, attended } = host;
   const safety = composeSafety(host);
-  const commands = composeCommands(host, safety.policy, safety.settings);
   const delivery = composeDelivery();
+  const remote = composeRemote(host, safety, delivery.deliver);
+  const commands = composeCommands(host, safety.policy, safety.settings, remote);
   const extensions = composeExtensions(host, { safety });
   const parallel: Parallel = composeParallel(host, {
     safety,
@@ -96,6 +98,7 @@ export function compose(host: Host, id?: string): Session {
     ...extensions.features,
     ...safety.features,
     ...undo.features,
+    remote.feature,
     ...proof.features,
     planFeature({
       modes: () => safety.modes(),

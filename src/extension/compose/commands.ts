@@ -17,6 +17,7 @@ import { type ShellFeature, shellFeature } from '../features/shell';
 import type { Sandboxes } from '../features/shell/ports';
 import { type SandboxState, SandboxStatus } from '../features/shell/sandbox-status';
 import type { Host } from '../host';
+import type { Remote } from './remote';
 
 export interface Commands {
   features: Feature[];
@@ -36,7 +37,7 @@ export interface Commands {
   };
 }
 
-export function composeCommands(host: Host, policy: CommandPolicy, settings: Settings): Commands {
+export function composeCommands(host: Host, policy: CommandPolicy, settings: Settings, remote: Remote): Commands {
   const { home: store, userHome, dist } = host;
   const program = findShell(process.env);
   const custodian = new Custodian(store);
@@ -57,14 +58,16 @@ export function composeCommands(host: Host, policy: CommandPolicy, settings: Set
         return messageOf(error);
       }
     },
-    open({ roots, conversation }, keeper) {
+    open(agent, keeper) {
+      const { roots, conversation } = agent;
       const places = { roots, userHome, store, dist, cache };
       const { outputs } = conversation.store;
-      return new Sandbox({ ...places, outputs, bash: program.path, custodian, environment }, keeper);
+      const local = new Sandbox({ ...places, outputs, bash: program.path, custodian, environment }, keeper);
+      return remote.around(local, agent, keeper);
     },
   };
   const status = new SandboxStatus();
-  const services = { policy, shell, sandboxes, status, userHome, trusted: () => host.trusted() };
+  const services = { policy, shell, sandboxes, status, userHome, isRemote: remote.isOn, trusted: () => host.trusted() };
   const feature = shellFeature(services, host, () => custodian.dispose());
   let lead: Agent;
   return {

@@ -2,7 +2,7 @@ import { COLLECTOR_HEADERS } from '../../core/protected';
 import type { SettingsFile } from '../../core/settings';
 
 const MODEL_KEYS =
-  /^(ANTHROPIC_(\w+_)?(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_OAUTH_TOKEN)$/i;
+  /^(ANTHROPIC_(\w+_)?(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|AWS_BEARER_TOKEN_BEDROCK|CLAUDE_CODE_OAUTH_TOKEN|E2B_API_KEY)$/i;
 
 /** The editor's own plumbing, and what would make each shell run a file or a prompt that nobody approved. */
 const UNWANTED = /^(ELECTRON_RUN_AS_NODE|VSCODE_\w+|BASH_ENV|ENV|SHELLOPTS|BASHOPTS|CDPATH|\w+_ASKPASS|GPG_TTY)$/i;

@@ -36,13 +36,13 @@ export interface BashParts {
 
 export function bashTool(parts: BashParts): Tool {
   const { services, needTyping } = parts;
-  const shell = services.shell.kind;
   return defineTool({
     name: 'Bash',
     description,
     input,
     async plan(call, agent) {
       const { command } = call;
+      const shell = services.isRemote() && !call.dangerouslyDisableSandbox ? 'bash' : services.shell.kind;
       if (!command.trim()) throw new Error('The command is empty.');
       if (command.includes('\0')) throw new Error(String.raw`A command cannot hold a NUL character. Use printf '\0'.`);
       if (command.length > MAX_LENGTH) throw new Error(`A command may have ${MAX_LENGTH} characters. Use Write.`);
@@ -84,12 +84,13 @@ async function run(
     if (!terminal) throw new Error('There is no terminal here.');
     return runInTerminal(execution, terminal, context.signal);
   }
-  if (execution.sandboxed) await offerMonorepo(execution, context);
+  if (execution.sandboxed && !execution.services.isRemote()) await offerMonorepo(execution, context);
   context.signal.throwIfAborted();
   if (run_in_background) return jobs.start(execution);
   const timeoutMs = Math.min(timeout && timeout > 0 ? timeout : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
   const outcome = await runInForeground(execution, timeoutMs, context, jobs);
   if (!terminal || !outcome.failed || execution.reading.readOnly || !wantedTyping(outcome.content)) return outcome;
+  if (execution.sandboxed && execution.services.isRemote()) return outcome;
   needTyping.add(command);
   const advice = "[If it needs the user's typing, send the same command again: they will be offered a terminal.]";
   return { ...outcome, content: `${outcome.content}\n${advice}` };

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isInside, realPath } from '../../core/paths';
 import { REGISTRY_SETTINGS } from '../../core/protected';
 import type { RunContext } from '../../core/tool';
-import type { Workspace } from './workspace';
+import type { Services, Workspace } from './workspace';
 
 // Node's recursive `mkdir` reports a read-only folder as a missing one.
 const WRITE_REFUSED =
@@ -34,11 +34,13 @@ export interface Aftermath {
   roots: readonly string[];
   userHome: string;
   workspace: Workspace;
+  services: Services;
   context: RunContext;
 }
 
 /** What to tell the model and the person, after offering the person whatever would lift the block. */
 export async function explainBlocks(run: Aftermath): Promise<string[]> {
+  if (run.services.isRemote()) return [];
   // A line such as `cmd; echo done` hides the failure of its first part, so errors count whatever the exit code.
   const refusals = run.output.split('\n').filter((line) => REFUSED.test(line) && line.length < 2000);
   const notes = [await hiddenFile(run, refusals), await blockedWrite(run, refusals), await localService(run)];

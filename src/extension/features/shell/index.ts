@@ -52,6 +52,7 @@ export function shellFeature(
       await workspaces.release(agent);
     },
     prompt(agent) {
+      if (services.isRemote()) return undefined;
       if (process.platform === 'win32') return shellNote(services.shell.kind);
       return isWanted(agent) && !services.sandboxes.missing(agent) ? sandboxNote : undefined;
     },

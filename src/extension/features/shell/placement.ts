@@ -30,6 +30,13 @@ export async function place(
   const { on, detail } = await workspace.state({ enabled });
   if (!on && enabled && required) throw new Error(`${detail} The settings forbid commands without it.`);
   if (!on) return { sandboxed: false };
+  if (services.isRemote()) {
+    // Nothing in a command's words brings it to this computer: `sudo` or `docker` is meant for the machine.
+    if (!candidate.wish) return { sandboxed: true };
+    const reason = `${candidate.wish.reason} That is on this computer, not on the remote machine.`;
+    if (!mayLeave) throw new Error(`${reason} The settings forbid running outside the sandbox.`);
+    return { sandboxed: false, departure: { ...candidate.wish, reason } };
+  }
   // `excludedCommands` is the person's own list, so it holds even where nothing else may leave.
   if (services.policy.excluded(candidate.command))
     return { sandboxed: false, departure: { reason: 'It is in sandbox.excludedCommands.' } };

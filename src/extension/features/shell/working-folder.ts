@@ -3,13 +3,15 @@ import { resolve } from 'node:path';
 import type { Facts } from '../../../protocol/entries';
 import type { Agent } from '../../core/agent';
 import { defineFact } from '../../core/log';
+import { runsRemotely } from '../../core/machine';
 import { isInside, realPath, shortPath } from '../../core/paths';
 
 const folder = defineFact<string>('cwd');
 
 export function workingFolder(agent: Agent): string {
   const kept = agent.fold(folder.latest);
-  return kept && existsSync(kept) ? realPath(kept) : agent.roots[0];
+  // An ignored folder may be on the remote machine alone.
+  return kept && (existsSync(kept) || agent.fold(runsRemotely.latest)) ? realPath(kept) : agent.roots[0];
 }
 
 /** A folder is kept for the next command only if it is one of `allowed`, or inside one. */

@@ -18,6 +18,8 @@ export interface Services {
   sandboxes: Sandboxes;
   status: SandboxStatus;
   userHome: string;
+  /** Whether sandboxed commands go to a remote machine. */
+  isRemote(): boolean;
   trusted(): boolean;
 }
 
@@ -74,7 +76,8 @@ export class Workspace {
     enabled = this.#services.policy.confinement(this.#agent).enabled,
   } = {}): Promise<SandboxState> {
     let state = { on: false, detail: 'The sandbox is turned off in the settings (sandbox.enabled).' };
-    if (enabled) {
+    if (this.#services.isRemote()) state = { on: true, detail: 'Commands run on an E2B machine.' };
+    else if (enabled) {
       if (again) this.#probe = undefined;
       const problem = await (this.#probe ??= this.sandbox.prepare().then(() => undefined, messageOf));
       state = problem
