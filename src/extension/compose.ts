@@ -1,4 +1,5 @@
 import { openStore } from './adapters/store/conversation-store';
+import type { ReadAhead } from './adapters/store/log-file';
 import { projectFolder } from './adapters/store/project';
 import { type Commands, composeCommands } from './compose/commands';
 import { composeComposer } from './compose/composer';
@@ -45,7 +46,7 @@ export interface Session {
 }
 
 /** Opens the stored conversation `id`, or a new one. */
-export function compose(host: Host, id?: string): Session {
+export function compose(host: Host, id?: string, ahead?: ReadAhead): Session {
   const { roots, model, attended } = host;
   const safety = composeSafety(host);
   const delivery = composeDelivery();
@@ -111,9 +112,18 @@ export function compose(host: Host, id?: string): Session {
     knowledge.last,
     ...(host.features ?? []),
   ];
-  const store = openStore(projectFolder(host.home, roots[0]), id);
+  const store = openStore(projectFolder(host.home, roots[0]), id, ahead);
   const defaults = { ...host.defaults, mode: safety.mode };
-  const conversation = new Conversation({ store, roots, model, files: undo.files, features, defaults, attended });
+  const conversation = new Conversation({
+    store,
+    roots,
+    model,
+    dist: host.dist,
+    files: undo.files,
+    features,
+    defaults,
+    attended,
+  });
   for (const feature of features) feature.opened?.(conversation.lead);
   const composer = composeComposer(host, conversation.lead, undo);
   return { conversation, safety, commands, endurance, undo, knowledge, extensions, teamwork, parallel, composer };

@@ -11,7 +11,7 @@ export function composeComposer(host: Host, lead: Agent, undo: Undo): Composer {
     confirm: host.confirm,
     quote: (...args) => quoteFile(renderIfNotebook, ...args),
     async media(bytes, label, agent) {
-      const content = await mediaContent(bytes, label);
+      const content = await mediaContent(bytes, label, agent);
       reserveMedia(content, agent);
       return content;
     },

@@ -28,7 +28,7 @@ export interface Extensions {
 }
 
 async function media(bytes: Buffer, label: string, agent: Agent) {
-  const content = await mediaContent(bytes, label);
+  const content = await mediaContent(bytes, label, agent);
   reserveMedia(content, agent);
   return content;
 }

@@ -13,6 +13,8 @@ export interface ConversationOptions {
   store: ConversationStore;
   roots: Roots;
   model: ModelClient;
+  /** The folder of Reins' own programs. */
+  dist: string;
   files: Files;
   features: Feature[];
   /** They hold until the log says otherwise. */
@@ -41,6 +43,7 @@ export class Conversation {
   readonly approvals: Approvals;
   readonly store: ConversationStore;
   readonly model: ModelClient;
+  readonly dist: string;
   readonly files: Files;
   /** It ends when a program that was answering goes away. */
   attended: boolean;
@@ -49,9 +52,10 @@ export class Conversation {
   #stopping = new AbortController();
   #closing: Promise<void> | undefined;
 
-  constructor({ store, roots, model, files, features, defaults, attended }: ConversationOptions) {
+  constructor({ store, roots, model, dist, files, features, defaults, attended }: ConversationOptions) {
     this.store = store;
     this.model = model;
+    this.dist = dist;
     this.files = files;
     this.attended = attended;
     this.#defaults = defaults;

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RowPatch } from '../../protocol/panel';
 import { isWorthKeeping } from '../adapters/store/conversation-store';
 import { Locked } from '../adapters/store/lock';
+import { type ReadAhead, readAhead } from '../adapters/store/log-file';
+import { projectFolder, storedFolder } from '../adapters/store/project';
 import { type Session, compose } from '../compose';
 import type { Host } from '../host';
 import { Chat } from '../view/chat';
@@ -44,11 +46,11 @@ export class Sessions {
   }
 
   /** The conversation `id`, or a new one. Undefined when no folder is open. */
-  open(id?: string): OpenSession | undefined {
+  open(id?: string, ahead?: ReadAhead): OpenSession | undefined {
     const known = id && this.#open.get(id);
     const host = known ? undefined : this.#host();
     if (!host) return known || undefined;
-    const composed = compose(host, id);
+    const composed = compose(host, id, ahead);
     const changed = () => this.#listener.changed(session);
     const chat = new Chat(composed.conversation, composed.endurance.usdOf, {
       patch: (patch, added) => this.#listener.patch(session, patch, added),
@@ -61,11 +63,19 @@ export class Sessions {
     return session;
   }
 
+  /** Opens a stored conversation. However long it is, the other extensions go on while it is read. */
+  async load(id: string): Promise<OpenSession | undefined> {
+    await this.released(id);
+    const host = this.#open.has(id) ? undefined : this.#host();
+    const ahead = host && (await readAhead(storedFolder(projectFolder(host.home, host.roots[0]), id)));
+    return this.disposed ? undefined : this.open(id, ahead);
+  }
+
   /** Opens a conversation that this window had open before a reload. */
   async reclaim(id: string): Promise<OpenSession | undefined> {
     for (const deadline = Date.now() + HANDOVER_MS; ; await sleep(100)) {
       try {
-        return this.open(id);
+        return await this.load(id);
       } catch (error) {
         if (!(error instanceof Locked) || Date.now() > deadline) throw error;
       }

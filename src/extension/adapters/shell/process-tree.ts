@@ -1,12 +1,13 @@
 import { execFile } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 
 /** Each command's processes inherit this variable, which finds even those that left its group and lost their parent. */
 export const TAG = 'REINS_COMMAND';
 
 /** Time to remove a lock file or flush a log. It fits inside the time that the gate gives a stopped call. */
 const GRACE_MS = 200;
+const PROCESSES_AT_A_TIME = 50;
 
 interface Process {
   pid: number;
@@ -40,7 +41,7 @@ export function signal(target: number, name: NodeJS.Signals | 0): boolean {
 }
 
 async function members(tag: string, groups: number[]): Promise<number[]> {
-  const all = process.platform === 'linux' ? fromProc(tag) : await fromPs(tag);
+  const all = process.platform === 'linux' ? await fromProc(tag) : await fromPs(tag);
   const found = new Set(all.filter(({ tagged, group }) => tagged || groups.includes(group)));
   // A set visits what is added to it on the way.
   for (const { pid, group } of found) {
@@ -49,15 +50,16 @@ async function members(tag: string, groups: number[]): Promise<number[]> {
   return [...found].map(({ pid }) => pid);
 }
 
-function fromProc(tag: string): Process[] {
-  return readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .map((pid) => {
-      const stat = procFile(pid, 'stat');
-      const [, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      const tagged = `\0${procFile(pid, 'environ')}`.includes(`\0${TAG}=${tag}`);
-      return { pid: Number(pid), parent: Number(parent), group: Number(group), tagged };
-    });
+async function fromProc(tag: string): Promise<Process[]> {
+  const all: Process[] = [];
+  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    const stat = procFile(pid, 'stat');
+    const [, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const tagged = `\0${procFile(pid, 'environ')}`.includes(`\0${TAG}=${tag}`);
+    all.push({ pid: Number(pid), parent: Number(parent), group: Number(group), tagged });
+    if (all.length % PROCESSES_AT_A_TIME === 0) await breathe();
+  }
+  return all;
 }
 
 /** Empty for a process that has ended or is somebody else's. */

@@ -5,7 +5,7 @@ import type { Entry } from '../../../protocol/entries';
 import { LEAD } from '../../core/conversation';
 import type { ConversationStore } from '../../core/ports';
 import { lock } from './lock';
-import { LogWriter, emptyLog, readLog } from './log-file';
+import { LogWriter, type ReadAhead, emptyLog, readLog } from './log-file';
 import { storedFolder } from './project';
 import { shedBefore } from './shed';
 
@@ -15,7 +15,7 @@ export function isWorthKeeping({ type }: Entry): boolean {
 }
 
 /** Opens a stored conversation for writing, or without an id begins a new one. Throws `Locked` if it has a writer. */
-export function openStore(project: string, existing?: string): ConversationStore {
+export function openStore(project: string, existing?: string, ahead?: ReadAhead): ConversationStore {
   const id = existing ?? randomUUID();
   const folder = existing === undefined ? join(project, id) : storedFolder(project, id);
   const draftFile = (name: string) => join(folder, 'drafts', basename(name));
@@ -29,7 +29,7 @@ export function openStore(project: string, existing?: string): ConversationStore
   if (existing !== undefined) {
     release = lock(folder);
     try {
-      content = readLog(folder);
+      content = readLog(folder, ahead);
     } catch (error) {
       release();
       throw error;

@@ -6,16 +6,20 @@ import {
   openSync,
   readFileSync,
   readSync,
+  statSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { type Entry, LOG_VERSION } from '../../../protocol/entries';
 import { isEntry, mend } from './damage';
 
 /** Longer entries, such as images, go to a side file, so that the log stays quick to scan. */
 const MAX_LINE_LENGTH = 128 * 1024;
 const BULKY_BYTES = 1500;
+const LINES_AT_A_TIME = 100;
 
 /** The bytes of an entry's line. */
 export interface Place {
@@ -42,10 +46,34 @@ export function logFile(folder: string): string {
   return `${folder}.jsonl`;
 }
 
-export function readLog(folder: string): LogContent {
-  const bytes = readFileSync(logFile(folder));
+/** A log as it was read without its lock. It serves only while the file is as it was. */
+export interface ReadAhead {
+  stamp: string;
+  content: LogContent;
+}
+
+export function readLog(folder: string, ahead?: ReadAhead): LogContent {
+  if (ahead && ahead.stamp === stampOf(folder)) return ahead.content;
+  const steps = parseLog(readFileSync(logFile(folder)), folder);
+  for (let step; ;) if ((step = steps.next()).done) return step.value;
+}
+
+/** Reads a log without holding up the thread. */
+export async function readAhead(folder: string): Promise<ReadAhead> {
+  const stamp = stampOf(folder);
+  const steps = parseLog(await readFile(logFile(folder)), folder);
+  for (let step; ; await breathe()) if ((step = steps.next()).done) return { stamp, content: step.value };
+}
+
+function stampOf(folder: string): string {
+  const { ino, size, ctimeMs } = statSync(logFile(folder));
+  return `${ino} ${size} ${ctimeMs}`;
+}
+
+function* parseLog(bytes: Buffer, folder: string): Generator<void, LogContent> {
   const content = emptyLog();
-  for (let start = 0, end; start < bytes.length; start = end + 1) {
+  for (let start = 0, lines = 1, end; start < bytes.length; start = end + 1) {
+    if (lines++ % LINES_AT_A_TIME === 0) yield;
     end = bytes.indexOf(0x0a, start);
     const isLast = end < 0;
     if (isLast) end = bytes.length;

@@ -47,6 +47,7 @@ export class HistoryScreen {
 
   async act(panel: Panel, action: 'open' | 'openInTab' | 'export' | 'delete', id: string): Promise<void> {
     await this.#sessions.released(id);
+    if (action === 'open' || action === 'openInTab') await this.#sessions.load(id);
     if (action === 'open') this.#panels.switchTo(panel, id);
     else if (action === 'openInTab') await this.#panels.openTab(id);
     else if (action === 'delete') await this.#delete(id);

@@ -1,24 +1,44 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { messageOf } from '../../core/errors';
 import type { Fold } from '../../core/log';
 import { transcript } from '../../core/transcript';
-import { fitImage } from './image';
-import { isPdf, pagesIn, pdfPages } from './pdf';
+import type { Fitted, Unfitted } from './media.process';
+import { pagesIn } from './pdf';
 
 /** What one request may hold, with room to spare for its text. */
 const BUDGET = { bytes: 18 * 1024 * 1024, items: 100 };
 type Load = typeof BUDGET;
 
-/** An image, or pages of a PDF, shrunk to what the API takes and followed by a caption. Errors name `label`. */
-export async function mediaContent(bytes: Buffer, label: string, first?: number, limit?: number): Promise<Content[]> {
+/** Decoding a screenshot takes most of a second, for which the editor's other extensions would stand still. */
+async function fitApart(workerData: Unfitted, dist: string): Promise<Fitted> {
+  const { Worker } = await import('node:worker_threads');
+  const worker = new Worker(join(dist, 'media.js'), { workerData, execArgv: [] });
   try {
-    const pdf = isPdf(bytes);
-    const fit = pdf ? { ...(await pdfPages(bytes, first, limit)), type: 'application/pdf' } : await fitImage(bytes);
+    const [answer] = await once(worker, 'message');
+    if (!answer.bytes) throw answer;
+    return answer;
+  } finally {
+    void worker.terminate();
+  }
+}
+
+/** An image, or pages of a PDF, shrunk to what the API takes and followed by a caption. Errors name `label`. */
+export async function mediaContent(
+  bytes: Buffer,
+  label: string,
+  agent: Agent,
+  first?: number,
+  limit?: number,
+): Promise<Content[]> {
+  try {
+    const fit = await fitApart({ bytes, first, limit }, agent.conversation.dist);
     if (fit.bytes.length > BUDGET.bytes) throw new Error('its pages take over 18 MB. Give fewer, or extract the text.');
-    const source = { type: 'base64' as const, media_type: fit.type, data: fit.bytes.toString('base64') };
+    const source = { type: 'base64' as const, media_type: fit.type, data: Buffer.from(fit.bytes).toString('base64') };
     return [
-      { type: pdf ? 'document' : 'image', source },
+      { type: fit.type === 'application/pdf' ? 'document' : 'image', source },
       { type: 'text', text: `${label}: ${fit.caption}` },
     ];
   } catch (error) {

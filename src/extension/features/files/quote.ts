@@ -39,7 +39,7 @@ export async function quoteFile(
   const bytes = await readFile(path);
   // Such as a Git LFS pointer, or an error page that was saved in place of a download.
   if (!isPdf(bytes) && isUtf8(bytes) && !bytes.includes(0)) return quoteText(render, path, agent, first, limit);
-  const content = await mediaContent(bytes, basename(path), first, limit);
+  const content = await mediaContent(bytes, basename(path), agent, first, limit);
   reserveMedia(content, agent);
   return { content, view: { summary: isPdf(bytes) ? 'PDF' : 'image' } };
 }
