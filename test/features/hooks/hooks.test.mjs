@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
@@ -144,6 +145,15 @@ test('hooks add context and variables, and refuse a message', async () => {
   await reins.type('Hello', [bash('echo "$STAGE"'), ...done]);
   expect(reins.sent()).toMatch(/STARTED.*Hello.*ADDED.*C.UTF-8 blue/s);
   expect(reins.sent()).not.toContain('forbidden');
+});
+
+test('a stop during a SessionStart hook leaves no file of its variables behind', async () => {
+  const reins = await withHooks({ SessionStart: on('echo "$CLAUDE_ENV_FILE" > where; sleep 600') });
+  const turn = reins.type('Hello').catch(() => undefined);
+  await expect.poll(() => reins.text('where')).toContain('exports.sh');
+  reins.conversation.stop();
+  await turn;
+  await expect.poll(() => existsSync(reins.text('where').trim())).toBe(false);
 });
 
 test('a Stop hook keeps the agent going, eight times at most', async () => {

@@ -161,6 +161,7 @@ export function typeOf({ role }: Agent): string {
   return (!role?.scope && CLAUDE_NAMES.get(role?.name ?? '')) || (role?.name ?? 'general-purpose');
 }
 
+/** The trace reads the notice's text, so its form is part of the stored format. */
 function report(hook: Hook, { failure, block, message }: Verdict, output: string, ms: number, agent: Agent): void {
   const target = clip(agent.mask(targetOf(hook.handler)).replaceAll(/\s+/g, ' '), 60);
   const duration = ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;

@@ -67,12 +67,9 @@ export function hooksFeature(options: HooksOptions): Hooks {
   async function sessionStart(source: string, agent: Agent, signal: AbortSignal): Promise<string | undefined> {
     const input = () => ({ source, model: agent.choices.model });
     const env = () => ({ CLAUDE_ENV_FILE: options.exports.file() });
-    const { context, stop } = await dispatcher.fire(
-      { event: 'SessionStart', subject: source, input, env },
-      agent,
-      signal,
-    );
-    await options.exports.apply(agent, signal);
+    const { context, stop } = await dispatcher
+      .fire({ event: 'SessionStart', subject: source, input, env }, agent, signal)
+      .finally(() => options.exports.apply(agent, signal));
     halt(agent, stop);
     return context && said('SessionStart', context);
   }
