@@ -7,6 +7,8 @@ export interface Configuration {
   model: string;
   without: Mechanism[];
   maxTurns?: number;
+  /** The folder that `--home` named. */
+  home?: string;
   systemPrompt: { override?: string; append?: string };
   /** The time limit of the agent, and of each of a task's commands. */
   seconds: number;
@@ -15,6 +17,7 @@ export interface Configuration {
 export interface Assignment {
   configuration: Configuration;
   prompt: string;
+  test?: string;
   root: string;
   /** Stands in for the person's home folder. */
   userHome: string;

@@ -1,19 +1,20 @@
 // Runs the agent for one attempt, in a process and with a Reins home of its own.
 import { fork } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessStopped } from '../../extension/core/errors';
-import { isInside } from '../../extension/core/paths';
-import { asSpecifier, literal } from '../../extension/features/permissions/rules/globs';
 import type { Spending } from '../../protocol/usage';
 import type { Configuration, FromAgent, ToAgent } from './agent-messages';
 import type { Trial } from './check';
 import { within } from './confined';
+import { makeHome } from './home';
 
 const CLOSING_SECONDS = 4;
 
 export interface Supervision {
   configuration: Configuration;
+  /** What the agent's home starts as, if it exists. */
+  template: string;
   /** The person's `prices` setting. */
   prices: unknown;
   /** The total so far, each time that it grows. */
@@ -25,14 +26,11 @@ export interface Supervision {
 /** Throws unless the agent finished, or reached the turn cap. */
 export async function runAgent(trial: Trial, root: string, supervision: Supervision): Promise<{ capped: boolean }> {
   const { site, task, folder, seconds, signal } = trial;
-  const [home, userHome, temporary] = [homeOf(trial), join(folder, 'person'), join(folder, 'tmp')];
-  for (const each of [home, userHome, temporary]) mkdirSync(each);
+  const { configuration, template, prices } = supervision;
+  const [userHome, temporary] = [join(folder, 'person'), join(folder, 'tmp')];
+  for (const each of [userHome, temporary]) mkdirSync(each);
   // No other model may stand in for the one that is measured.
-  const fallbackModel = supervision.configuration.model;
-  writeFileSync(
-    join(home, 'settings.json'),
-    JSON.stringify({ ...confinement(trial, root), prices: supervision.prices, fallbackModel }),
-  );
+  const home = await makeHome(trial, root, template, { prices, fallbackModel: configuration.model });
   signal.throwIfAborted();
   // In a group of its own, so that Ctrl+C reaches the runner alone and is not taken for a crash.
   const child = fork(join(site.dist, 'eval-agent.js'), {
@@ -55,7 +53,7 @@ export async function runAgent(trial: Trial, root: string, supervision: Supervis
     });
     void exited.then((how) => resolve({ type: 'end', error: `The agent crashed (${how}).\n${stderr}`.trim() }));
   });
-  send({ configuration: supervision.configuration, prompt: task.prompt, root, home, userHome });
+  send({ configuration, prompt: task.prompt, test: task.test, root, home, userHome });
   try {
     const end = await within(seconds, unlessStopped(ended, signal));
     if (!end) throw new Error(`The agent did not finish within ${seconds} s.`);
@@ -67,23 +65,4 @@ export async function runAgent(trial: Trial, root: string, supervision: Supervis
     if (!(await within(CLOSING_SECONDS, exited))) child.kill('SIGKILL');
     await exited;
   }
-}
-
-export const homeOf = ({ folder }: Trial) => join(folder, 'home');
-
-function confinement({ site, task }: Trial, root: string) {
-  const needed = [root, join(site.dist, 'vendor')];
-  // A deny rule has no exceptions. Without one, the file tools would still have to ask, and so be denied.
-  const deniable = site.hidden.filter((path) => !needed.some((each) => isInside(each, path)));
-  return {
-    permissions: { deny: deniable.map((path) => `Read(${asSpecifier(path)})`) },
-    sandbox: {
-      enabled: true,
-      failIfUnavailable: true,
-      allowUnsandboxedCommands: false,
-      filesystem: { denyRead: site.hidden.map(literal), allowRead: needed.map(literal) },
-      // On Linux this only keeps a server from the machine's ports, which attempts would fight over.
-      network: { allowedDomains: task.hosts, allowLocalBinding: process.platform === 'darwin' },
-    },
-  };
 }

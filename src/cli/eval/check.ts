@@ -48,7 +48,7 @@ export interface Verdict {
 /** A new copy of the project, after the task's `setup`. */
 export async function prepare({ site, task, folder, seconds, signal }: Trial, name: string) {
   const root = join(folder, name);
-  const tree = await makeWorkspace(task, root, site.sources);
+  const tree = await makeWorkspace(task, root, site.answers);
   if (task.setup) {
     const { code, output } = await runConfined(site, { command: task.setup, root, hosts: task.hosts, seconds, signal });
     if (code) throw new Error(`The setup exited with ${code}.\n${endOf(output)}`);

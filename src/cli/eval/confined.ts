@@ -5,9 +5,9 @@ import { escaped } from '../../extension/adapters/sandbox/patterns';
 import { Sandbox } from '../../extension/adapters/sandbox/sandbox';
 import { Custodian } from '../../extension/adapters/shell/custodian';
 import { findShell } from '../../extension/adapters/shell/find-shell';
-import { messageOf, unlessStopped } from '../../extension/core/errors';
+import { unlessStopped } from '../../extension/core/errors';
 import type { Confinement } from '../../extension/core/policy';
-import type { Site } from './site';
+import { type Site, withoutSandbox } from './site';
 
 const KEPT_CHARACTERS = 1024 * 1024;
 
@@ -56,7 +56,7 @@ export async function runConfined(site: Site, job: Confined): Promise<{ code: nu
   );
   try {
     await sandbox.prepare().catch((error: unknown) => {
-      throw new Error(`An evaluation needs the sandbox. ${messageOf(error)}`);
+      throw withoutSandbox(error);
     });
     const decoder = new TextDecoder();
     let output = '';

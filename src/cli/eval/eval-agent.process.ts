@@ -7,24 +7,24 @@ import { parseOptions } from '../options';
 import type { Assignment, FromAgent, ToAgent } from './agent-messages';
 
 const TURN_CAP = 'The turn cap is reached.';
-const CLOSING_MS = 3000;
 
 const waiting: (() => void)[] = [];
 const released = new AbortController();
 let finished: Promise<unknown> = Promise.resolve();
 const tell = (message: FromAgent) => process.connected && process.send?.(message, undefined, {}, () => undefined);
 
-async function work({ configuration, prompt, root, home, userHome }: Assignment): Promise<FromAgent> {
-  const { model, maxTurns = Infinity, seconds, ...choices } = configuration;
+async function work({ configuration, prompt, test, root, home, userHome }: Assignment): Promise<FromAgent> {
+  const { model, maxTurns = Infinity, ...choices } = configuration;
   // Of the person's own settings, only the connection is used.
   const own = cliHost(parseOptions([]), process.env);
   let calls = 0;
   const host: Host = {
     ...own,
+    ...choices,
     roots: [root],
     home,
     userHome,
-    ...choices,
+    proof: { checks: test ? [test] : [], protect: [] },
     defaults: { model, mode: 'acceptEdits' },
     model: {
       ...own.model,
@@ -61,13 +61,12 @@ async function work({ configuration, prompt, root, home, userHome }: Assignment)
   }
 }
 
-function release(): void {
+// Without a runner nobody wants the log, and the commands end with this process.
+process.on('disconnect', () => process.exit());
+process.on('SIGTERM', () => {
   released.abort();
-  setTimeout(() => process.exit(), CLOSING_MS);
   void finished.then(() => process.exit());
-}
-
-process.on('disconnect', release).on('SIGTERM', release);
+});
 process.on('message', (message: ToAgent) => {
   if (message === true) return waiting.shift()?.();
   finished = work(message)

@@ -12,12 +12,13 @@ import type { Job } from '../command';
 import { cliHost } from '../host';
 import { parseOptions } from '../options';
 import { inert, print, progress } from '../report';
+import { keepHome } from './home';
 import { type EvalOptions, parseEvalOptions } from './options';
 import { asPage } from './page';
 import { showProgress } from './progress';
-import { type Evaluation, type Plan, isEvaluation, readEvaluation, savePlan } from './results';
+import { type Evaluation, type Plan, isEvaluation, readEvaluation, savePlan, templateOf } from './results';
 import { runAttempts } from './runner';
-import { type Site, openSite } from './site';
+import { type Site, discard, openSite } from './site';
 import { type Summary, asText, compare, summarize, totalsOf } from './summary';
 import { type Task, readTasks } from './task-file';
 import usage from './usage.md';
@@ -54,7 +55,7 @@ export async function evaluate(args: string[]): Promise<Job> {
 }
 
 async function start(taskFile: string, all: Task[], tasks: Task[], options: EvalOptions): Promise<number> {
-  const { without, maxTurns, systemPrompt, seconds, repeats, budget, jobs = JOBS } = options;
+  const { without, maxTurns, home, systemPrompt, seconds, repeats, budget, jobs = JOBS } = options;
   const name = options.name ?? new Date().toISOString().slice(0, 19).replace('T', '-').replaceAll(':', '');
   const folder = folderOf(name);
   const host = hostFor(true);
@@ -66,11 +67,13 @@ async function start(taskFile: string, all: Task[], tasks: Task[], options: Eval
     repeats,
     jobs,
     budget,
-    configuration: { model, without, maxTurns, systemPrompt, seconds },
+    configuration: { model, without, maxTurns, home, systemPrompt, seconds },
   };
-  return whileHeld(folder, () => {
+  return whileHeld(folder, async () => {
     if (isEvaluation(folder))
       throw new Error(`There is an evaluation called ${name}. Choose another name, or run: reins eval resume ${name}`);
+    await discard(templateOf(folder));
+    if (home) await keepHome(home, templateOf(folder));
     return carryOut({ name, folder, plan, attempts: [], spent: 0 }, host, all, options);
   });
 }
@@ -117,7 +120,8 @@ function carryOut(evaluation: Evaluation, host: Host, all: Task[], options: Eval
     const { notRun, errors } = totalsOf(evaluation);
     progress(`Page: ${options.html ?? join(folder, 'report.html')}`);
     if (shortage) progress(shortage);
-    if (notRun) progress(`To go on: reins eval resume ${name}${shortage ? ' --max-budget-usd N' : ''}`);
+    if (notRun && (!shortage || evaluation.spent !== null))
+      progress(`To go on: reins eval resume ${name}${shortage ? ' --max-budget-usd N' : ''}`);
     return notRun || errors ? 1 : 0;
   });
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { mechanismsIn } from '../../extension/compose/mechanisms';
 
@@ -7,6 +8,7 @@ const FLAGS = {
   name: text,
   model: text,
   without: list,
+  home: text,
   'system-prompt': text,
   'append-system-prompt': text,
   repeats: text,
@@ -56,6 +58,7 @@ export function parseEvalOptions(args: string[]) {
     names,
     name: values.name,
     model: values.model,
+    home: values.home && resolve(values.home),
     without: mechanismsIn(values.without),
     systemPrompt: { override: values['system-prompt'], append: values['append-system-prompt'] },
     repeats: number('repeats', 1000) ?? 1,

@@ -34,20 +34,21 @@ export interface Attempt {
   changed: string[];
 }
 
-type Line = { type: 'spent'; usd: number } | ({ type: 'attempt' } & Attempt);
+type Line = { type: 'spent'; usd: number | null } | ({ type: 'attempt' } & Attempt);
 
 export interface Evaluation {
   name: string;
   folder: string;
   plan: Plan;
   attempts: Attempt[];
-  /** Dollars, with those of attempts that were interrupted. */
-  spent: number;
+  /** Dollars, with those of attempts that were interrupted. Null once a price was not known. */
+  spent: number | null;
 }
 
 const planFile = (folder: string) => join(folder, 'plan.json');
 const journal = (folder: string) => join(folder, 'results.jsonl');
 
+export const templateOf = (folder: string) => join(folder, 'home');
 export const isEvaluation = (folder: string) => existsSync(planFile(folder));
 
 export function savePlan(folder: string, plan: Plan): void {
@@ -84,7 +85,8 @@ export function attemptsLeft({ plan, attempts }: Evaluation): Pick<Attempt, 'tas
 }
 
 function take(evaluation: Evaluation, line: Line | undefined): void {
-  if (line?.type === 'spent') evaluation.spent += line.usd;
+  if (line?.type === 'spent')
+    evaluation.spent = evaluation.spent === null || line.usd === null ? null : evaluation.spent + line.usd;
   else if (line?.type === 'attempt') evaluation.attempts.push(line);
 }
 

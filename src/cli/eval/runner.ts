@@ -1,16 +1,16 @@
 // Makes the attempts that an evaluation still lacks.
 import { setMaxListeners } from 'node:events';
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { conversationIds, projectFolder } from '../../extension/adapters/store/project';
 import { messageOf } from '../../extension/core/errors';
 import { type Spending, dollars } from '../../protocol/usage';
-import { homeOf, runAgent } from './agent';
+import { runAgent } from './agent';
 import { type Trial, judge, prepare } from './check';
-import { type Attempt, type Evaluation, attemptsLeft, record } from './results';
-import type { Site } from './site';
+import { homeOf } from './home';
+import { type Attempt, type Evaluation, attemptsLeft, record, templateOf } from './results';
+import { type Site, discard } from './site';
 import type { Task } from './task-file';
 
 export interface Run {
@@ -27,19 +27,15 @@ export async function runAttempts(run: Run): Promise<string | undefined> {
   const { evaluation, signal } = run;
   const { budget, jobs, configuration } = evaluation.plan;
   const tasks = new Map(run.tasks.map((task) => [task.id, task]));
-  let unpriced = false;
   function objection(): string | undefined {
     if (budget === undefined) return undefined;
-    if (unpriced)
-      return `The budget cannot count a model whose price is not known. Add ${configuration.model} under "prices" in your settings.json.`;
+    if (evaluation.spent === null)
+      return `The budget cannot count a model whose price is not known. Add ${configuration.model} under "prices" in your settings.json, and start again.`;
     return evaluation.spent >= budget ? `The budget of ${dollars(budget)} is spent.` : undefined;
   }
   const account: Account = {
     allows: () => !objection(),
-    add(usd) {
-      if (usd === null) unpriced = true;
-      else record(evaluation, { type: 'spent', usd });
-    },
+    add: (usd) => record(evaluation, { type: 'spent', usd }),
   };
   setMaxListeners(0, signal);
   await pLimit(jobs).map(attemptsLeft(evaluation), async ({ task: id, repeat }) => {
@@ -86,7 +82,13 @@ async function makeAttempt(run: Run, task: Task, repeat: number, account: Accoun
     const { root, tree } = await prepare(trial, 'project');
     attempt.tree = tree;
     const began = performance.now();
-    const { capped } = await runAgent(trial, root, { configuration, prices, spent, mayCall }).finally(() => {
+    const { capped } = await runAgent(trial, root, {
+      configuration,
+      template: templateOf(evaluation.folder),
+      prices,
+      spent,
+      mayCall,
+    }).finally(() => {
       attempt.seconds = Math.round(performance.now() - began) / 1000;
       keepConversation(projectFolder(homeOf(trial), root), join(evaluation.folder, 'attempts', task.id, `${repeat}`));
     });
@@ -101,8 +103,7 @@ async function makeAttempt(run: Run, task: Task, repeat: number, account: Accoun
     return cut.signal.aborted ? undefined : { ...attempt, detail: messageOf(error) };
   } finally {
     run.signal.removeEventListener('abort', stop);
-    // What cannot be removed now goes with the site.
-    await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+    await discard(folder);
   }
 }
 

@@ -1,11 +1,17 @@
 // Where attempts take place, and what must stay out of their sight.
+import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync } from 'node:fs';
-import { tmpdir, userInfo } from 'node:os';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { promisify } from 'node:util';
 import { fields, git } from '../../extension/adapters/git/client';
 import { repositoryOf } from '../../extension/adapters/git/locate';
+import { findTools } from '../../extension/adapters/sandbox/requirements';
 import { Custodian } from '../../extension/adapters/shell/custodian';
 import { commandEnvironment } from '../../extension/adapters/shell/environment';
+import { worktreesHome } from '../../extension/adapters/worktrees/shelf';
+import { messageOf } from '../../extension/core/errors';
 import { isInside, realPath } from '../../extension/core/paths';
 import { HOME_CREDENTIALS, REGISTRY_SETTINGS } from '../../extension/core/protected';
 import type { Host } from '../../extension/host';
@@ -18,9 +24,9 @@ export interface Site {
   /** It goes when the process does, by `kill -9` too. */
   folder: string;
   dist: string;
-  /** The task file and all that it names. */
-  sources: string[];
-  /** Those, their git history, every other attempt, earlier results, and the person's credentials. */
+  /** The task file, the hidden checks and the fixes. */
+  answers: string[];
+  /** Those, the repositories, their history, every other attempt, earlier results, and the person's credentials. */
   hidden: string[];
   /** For commands. */
   environment(): Record<string, string>;
@@ -28,8 +34,13 @@ export interface Site {
 }
 
 export async function openSite(host: Host, tasks: Task[]): Promise<Site> {
+  try {
+    findTools(host.dist, []);
+  } catch (error) {
+    throw withoutSandbox(error);
+  }
   // All evaluations share one parent, so that hiding it hides one that starts later too.
-  const { uid } = userInfo();
+  const uid = process.getuid?.();
   const parent = join(realPath(tmpdir()), `reins-eval-${uid}`);
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   const stats = lstatSync(parent);
@@ -40,20 +51,31 @@ export async function openSite(host: Host, tasks: Task[]): Promise<Site> {
   // A check's temporary files would show its secrets to the agents that run beside it.
   process.env.TMPDIR = folder;
 
-  const sources = [...new Set(tasks.flatMap((task) => task.sources))];
+  const answers = [...new Set(tasks.flatMap((task) => task.answers))];
+  const sources = [...new Set([...answers, ...tasks.flatMap(({ repository }) => repository ?? [])])];
   const own = dirname(sources[0] ?? parent);
   const few = sources.length > MANY_PATHS ? outermost([own, ...sources]) : sources;
   const personal = [...HOME_CREDENTIALS, ...REGISTRY_SETTINGS].map((name) => join(host.userHome, name));
   mkdirSync(host.home, { recursive: true, mode: 0o700 });
-  const hidden = [parent, host.home, ...personal, ...few, ...(await copiesInGit(few))];
+  const hidden = [parent, host.home, worktreesHome(host.home), ...personal, ...few, ...(await copiesInGit(few))];
   return {
     folder,
     dist: host.dist,
-    sources,
+    answers,
     hidden: outermost(hidden.filter((path) => existsSync(path)).map(realPath)),
     environment: () => commandEnvironment(process.env, host.credentials()),
     close: () => custodian.dispose(),
   };
+}
+
+export const withoutSandbox = (cause: unknown) => new Error(`An evaluation needs the sandbox. ${messageOf(cause)}`);
+
+/** Go, for one, makes its cache read-only. What cannot be removed even so is no reason to lose a result. */
+export async function discard(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true });
+  await remove()
+    .catch(() => promisify(execFile)('chmod', ['-R', 'u+rwx', folder]).then(remove))
+    .catch(() => undefined);
 }
 
 function outermost(paths: string[]): string[] {

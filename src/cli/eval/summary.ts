@@ -1,4 +1,5 @@
 // What is said about one evaluation or two, in a form that both the terminal and the page can show.
+import { basename } from 'node:path';
 import { count } from '../../extension/core/text/clip';
 import { dollars } from '../../protocol/usage';
 import type { Attempt, Evaluation } from './results';
@@ -45,17 +46,18 @@ export function totalsOf(evaluation: Evaluation) {
     failed: having(attempts, 'fail'),
     errors: having(attempts, 'error'),
     notRun: plan.tasks.length * plan.repeats - attempts.length,
-    usd: costOf(attempts) === null ? null : spent,
+    usd: spent,
     tokens: sum(attempts.map(({ tokens }) => tokens)),
     seconds: sum(attempts.map(({ seconds }) => seconds)),
   };
 }
 
 export function describeConfiguration({ plan: { configuration, repeats, budget, release } }: Evaluation): string {
-  const { model, without, maxTurns, seconds, systemPrompt } = configuration;
+  const { model, without, maxTurns, home, seconds, systemPrompt } = configuration;
   const parts = [
     model,
     without.length && `without ${without.join(', ')}`,
+    home && `the home ${basename(home)}`,
     systemPrompt.override && 'its own system prompt',
     systemPrompt.append && 'an addition to the system prompt',
     `${count(repeats, 'attempt')} a task`,

@@ -19,6 +19,7 @@ export interface Task extends Project {
   needs?: string;
   setup?: string;
   hosts: string[];
+  test?: string;
   check: string;
   expect?: string;
   hidden: Files;
@@ -26,8 +27,8 @@ export interface Task extends Project {
   editable: string[];
   /** Whole files, or a patch. */
   fix?: Files | Buffer;
-  /** Where on this machine the answer could be read. */
-  sources: string[];
+  /** The task file, and the paths that `hidden` and `fix` name. */
+  answers: string[];
   /** Changes when the task would be another one. */
   digest: string;
 }
@@ -44,6 +45,7 @@ const fields = {
   needs: z.optional(text),
   setup: z.optional(text),
   hosts: list,
+  test: z.optional(text),
   check: text,
   expect: z.optional(text),
   hidden: files,
@@ -66,18 +68,25 @@ export async function readTasks(path: string): Promise<Task[]> {
   const lineCounter = new LineCounter();
   // Every value is text, so that a commit such as 1234e56 or an expected "007" stays as written.
   const options = { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false };
-  const document = parseDocument(source.text.replaceAll(/\r\n?/g, '\n'), options);
+  const yaml = source.text.replaceAll(/\r\n?/g, '\n');
+  const document = parseDocument(yaml, options);
   const failAt = (offset: number, problem: string): never => {
     throw new Error(`${path}, line ${Math.max(1, lineCounter.linePos(offset).line)}: ${problem}.`);
   };
   const fail: Fail = (key, problem) => failAt(offsetOf(document, key), problem);
-  for (const { pos, message } of [...document.errors, ...document.warnings]) failAt(pos[0], message);
+  for (const {
+    pos: [at],
+    message,
+  } of [...document.errors, ...document.warnings]) {
+    const line = yaml.slice(at - lineCounter.linePos(at).col + 1);
+    failAt(at, /^ *\t/.test(line) ? 'it is indented with a tab, and YAML takes only spaces' : message);
+  }
 
   let json: unknown;
   try {
     json = document.toJS({ maxAliasCount: MAX_ALIAS_WEIGHT }) ?? [];
   } catch (error) {
-    failAt(Math.max(0, source.text.indexOf(`*${/: (\S+)$/.exec(messageOf(error))?.[1]}`)), messageOf(error));
+    failAt(Math.max(0, yaml.indexOf(`*${/: (\S+)$/.exec(messageOf(error))?.[1]}`)), messageOf(error));
   }
   const parsed = schema.safeParse(json, { reportInput: true });
   if (!parsed.success) {
@@ -114,12 +123,12 @@ function offsetOf(document: Document, key: Key): number {
 }
 
 async function resolveTask(written: Written, taskFile: string, fail: Fail): Promise<Task> {
-  const sources = [taskFile];
+  const answers = [taskFile];
   function pathOf(field: string, name: string, mayBeFile = false): string {
     const { path } = locate(name, dirname(taskFile));
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isDirectory() && !(mayBeFile && stats?.isFile())) fail([field], `there is no folder ${path}`);
-    sources.push(path);
+    if (field === 'hidden' || field === 'fix') answers.push(path);
     return path;
   }
   function filesOf(field: 'files' | 'hidden' | 'fix'): Files {
@@ -151,6 +160,7 @@ async function resolveTask(written: Written, taskFile: string, fail: Fail): Prom
     files: filesOf('files'),
     setup: written.setup,
     hosts: [written.hosts ?? []].flat(),
+    test: written.test,
     check: written.check,
     expect: written.expect?.trim(),
     hidden: filesOf('hidden'),
@@ -162,5 +172,5 @@ async function resolveTask(written: Written, taskFile: string, fail: Fail): Prom
   );
   const fix = fixPath && statSync(fixPath).isFile() ? readFileSync(fixPath) : written.fix ? filesOf('fix') : undefined;
   const digest = createHash('sha256').update(spelt).digest('hex').slice(0, 16);
-  return { ...task, repository, needs: written.needs, fix, sources, digest };
+  return { ...task, repository, needs: written.needs, fix, answers, digest };
 }

@@ -1,7 +1,6 @@
 // Proves that tasks are fair, and that this machine can run them.
 import { setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { git } from '../../extension/adapters/git/client';
@@ -9,6 +8,7 @@ import { messageOf } from '../../extension/core/errors';
 import { inert, print } from '../report';
 import { type Trial, judge, prepare } from './check';
 import { runConfined } from './confined';
+import { discard } from './site';
 import type { Task } from './task-file';
 import { putFiles } from './workspace';
 
@@ -65,6 +65,6 @@ async function flawOf(task: Task, setting: Setting): Promise<string | undefined>
   } catch (error) {
     return messageOf(error);
   } finally {
-    await rm(trial.folder, { recursive: true, force: true }).catch(() => undefined);
+    await discard(trial.folder);
   }
 }

@@ -1,9 +1,11 @@
 // The copy of a task's project that an attempt starts from.
-import { cpSync, mkdirSync, readdirSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import { git } from '../../extension/adapters/git/client';
 import { type Copy, copyOf, put } from '../../extension/adapters/worktrees/files';
 import { isInside } from '../../extension/core/paths';
+import { isSecretFile } from '../../extension/core/protected';
 
 export type Files = Map<string, Copy>;
 
@@ -29,18 +31,20 @@ export async function commitOf(repository: string, name: string): Promise<string
 }
 
 /**
- * Makes a repository with one commit, since the project's own history may hold the fix. Of `secrets`, those that lie in
+ * Makes a repository with one commit, since the project's own history may hold the fix. Of `answers`, those that lie in
  * the project are left out. Returns the id of the commit's tree.
  */
-export async function makeWorkspace(project: Project, folder: string, secrets: string[]): Promise<string> {
+export async function makeWorkspace(project: Project, folder: string, answers: string[]): Promise<string> {
   const { repository, commit, files } = project;
   mkdirSync(folder, { recursive: true });
   if (repository) {
     const source = commit ? await checkOut(repository, commit, `${folder}.source`) : repository;
-    const inner = secrets.filter((path) => path !== repository && isInside(path, repository));
+    const inner = answers.filter((path) => path !== repository && isInside(path, repository));
     const left = new Set(inner.map((path) => join(source, path.slice(repository.length))));
-    const filter = (path: string) => basename(path) !== '.git' && !left.has(path);
-    cpSync(source, folder, { recursive: true, verbatimSymlinks: true, filter });
+    // The new commit would show a secret file to anyone who may run git.
+    const isPrivate = (path: string) => !commit && isSecretFile(path) && !lstatSync(path).isDirectory();
+    const filter = (path: string) => basename(path) !== '.git' && !left.has(path) && !isPrivate(path);
+    await cp(source, folder, { recursive: true, verbatimSymlinks: true, filter });
   }
   putFiles(folder, files);
   const config = ['user.name=Reins', 'user.email=reins@localhost', 'gc.auto=0', 'maintenance.auto=false'];
