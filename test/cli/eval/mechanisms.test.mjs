@@ -18,7 +18,7 @@ const SIGNS = {
   checks: ['round 1 of', '/checks'],
   compaction: ['/compact'],
   'custom-tools': ['count_sheep'],
-  git: ['branch trunk'],
+  git: ['trunk'],
   instructions: ['Write amounts in cents'],
   mcp: ['mcp__farm', '/mcp'],
   memory: ['Always water the ferns', '/remember'],
