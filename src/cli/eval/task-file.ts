@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Document, LineCounter, isMap, isNode, isScalar, parseDocument } from 'yaml';
+import { type Document, LineCounter, isMap, isNode, isScalar, parseDocument, visit } from 'yaml';
 import * as z from 'zod/mini';
 import { decode } from '../../extension/adapters/disk/encoding';
 import type { Copy } from '../../extension/adapters/worktrees/files';
@@ -12,6 +12,13 @@ import { type Files, type Project, commitOf, filesIn } from './workspace';
 
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_ALIAS_WEIGHT = 100_000;
+
+/** Slips whose cause the parser's own message would not name. */
+const CAUSES: [RegExp, string][] = [
+  [/^ *\t/, 'it is indented with a tab, and YAML takes only spaces'],
+  [/^[ -]*\u00A0|:\u00A0/, 'it has a no-break space where YAML needs a plain one'],
+  [/^```/, 'a Markdown code fence is no part of YAML'],
+];
 
 export interface Task extends Project {
   id: string;
@@ -78,9 +85,17 @@ export async function readTasks(path: string): Promise<Task[]> {
     pos: [at],
     message,
   } of [...document.errors, ...document.warnings]) {
-    const line = yaml.slice(at - lineCounter.linePos(at).col + 1);
-    failAt(at, /^ *\t/.test(line) ? 'it is indented with a tab, and YAML takes only spaces' : message);
+    const line = yaml.slice(at - lineCounter.linePos(at).col + 1).split('\n', 1)[0] ?? '';
+    failAt(at, CAUSES.find(([sign]) => sign.test(line))?.[1] ?? message);
   }
+  visit(document, {
+    Scalar(_, { tag, type, comment, range }) {
+      const at = range?.[0] ?? 0;
+      if (tag === '!') failAt(at, 'YAML drops a "!" at the start of a value. Put the value in quotes');
+      if (type === 'PLAIN' && /^\w/.test(comment ?? '') && /^ +#/.test(yaml.slice(range?.[1])))
+        failAt(at, 'YAML drops all after " #". Put the value in quotes, or a space after the "#" of a comment');
+    },
+  });
 
   let json: unknown;
   try {

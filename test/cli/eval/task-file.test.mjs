@@ -17,7 +17,7 @@ test.each([
   ['a byte order mark and CRLF', `\uFEFF${GOOD.replaceAll('\n', '\r\n')}`],
   ['UTF-16', Buffer.from(`\uFEFF${GOOD}`, 'utf16le')],
   ['Windows-1252', Buffer.from(GOOD, 'latin1')],
-  ['comments and a document mark', `# Mine\n---\n${GOOD}\n# End`],
+  ['comments and a document mark', `# Mine\n---\n${GOOD.replace('true', 'true # Always')}#End`],
 ])('a file with %s gives the same task', async (_, content) => {
   const [[clean], [task]] = [await read(GOOD), await read(content)];
   expect(task).toMatchObject({ prompt: 'Répare ça', check: 'true', expect: '007', digest: clean.digest });
@@ -36,6 +36,9 @@ test.each([
   [`${GOOD}  check: again`, 'line 8: Map keys must be unique'],
   [`${GOOD}\tsetup: x`, 'line 8: it is indented with a tab'],
   [`${GOOD}  setup: *none`, 'line 8: Unresolved alias'],
+  [`${GOOD}  setup: ! grep x y`, 'line 8: YAML drops a "!"'],
+  [`${GOOD}  setup: echo issue #12`, 'line 8: YAML drops all after " #"'],
+  [GOOD.replace('id: ', 'id:\u00A0'), 'line 1: it has a no-break space'],
   [`${GOOD}  setup: [a]`, 'line 8: "setup" must be text'],
   [`${GOOD}  setup:`, 'line 8: "setup" must not be empty'],
   [`${GOOD}  fix: nowhere`, 'line 8: there is no folder'],

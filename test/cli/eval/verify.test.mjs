@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { cli } from '../../support/cli.mjs';
 import { evaluation, task } from './support.mjs';
 
@@ -20,6 +20,14 @@ test('each shipped task fails untouched and passes with its fix', async ({ annot
   }
   expect(stdout).toContain(`Proved: ${12 - missing.length} of 12.`);
   expect(code).toBe(missing.length ? 1 : 0);
+});
+
+test("a task's commands reach only its hosts", async () => {
+  const reins = await evaluation([]);
+  const { port } = new URL(reins.api.url);
+  const setup = `exec 3<> /dev/tcp/127.0.0.1/${port}`;
+  reins.put('tasks.yaml', stringify([task('open', { setup, hosts: `localhost:${port}` }), task('closed', { setup })]));
+  expect((await reins.run('verify', 'tasks.yaml')).stdout).toMatch(/open +fails untouched.*\nclosed +wrong: The setup/);
 });
 
 test('it names each flaw, and what this machine lacks', async () => {
