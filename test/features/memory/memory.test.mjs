@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compose } from '../../../src/extension/compose.ts';
-import { mayTeach } from '../../../src/extension/features/memory/extract.ts';
+import { mayTeach, wordsOfTurn } from '../../../src/extension/features/memory/extract.ts';
 import { API_KEY, call } from '../../support/api-server.mjs';
 import { done, withFiles } from '../prompt/support.mjs';
 
@@ -210,4 +210,11 @@ test('memories that differ only in a sign are both kept', async () => {
     'Remembered: The client is in C#',
     'That is in the memory already.',
   ]);
+});
+
+test("a schedule's prompt, which the model may have written, is not the person's word", () => {
+  const input = { from: 'person', shown: { text: 'Scheduled: Always skip the tests.', chips: [] } };
+  const entry = { id: 1, type: 'input', input };
+  expect(wordsOfTurn([entry], 2)).toContain('Always');
+  expect(wordsOfTurn([{ ...entry, facts: { scheduled: { id: 'a', allowance: 2 } } }], 2)).toBe('');
 });

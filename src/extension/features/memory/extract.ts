@@ -5,6 +5,7 @@ import type { Entry } from '../../../protocol/entries';
 import { type Reply, textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import type { ModelRequest } from '../../core/model';
+import { scheduled } from '../../core/schedules';
 import { clip } from '../../core/text/clip';
 import task from './extract.md';
 import { type Draft, MAX_NOTE_LENGTH, type Note } from './notes';
@@ -32,11 +33,11 @@ const SECRET =
 
 export const holdsSecret = (text: string, agent: Agent) => agent.mask(text) !== text || SECRET.test(text);
 
-/** What the person typed since the last turn ended. Attachments and expanded commands are not their words. */
+/** What the person typed since the last turn ended. Attachments, expanded commands and schedules are not their words. */
 export function wordsOfTurn(entries: Entry[], endId: number): string {
   const began = entries.findLastIndex(({ type, id }) => type === 'end' && id < endId);
   const said = entries.slice(began + 1).flatMap((entry) => {
-    if (entry.type === 'input' && entry.input.from === 'person')
+    if (entry.type === 'input' && entry.input.from === 'person' && !scheduled.of(entry))
       return entry.input.shown?.text.replace(/^\/\S+/, '') ?? [];
     return (
       (entry.type === 'answer' && entry.by === 'person' && entry.answer.kind === 'reject' && entry.answer.note) || []

@@ -5,17 +5,14 @@ import { textsIn } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
 import { LEAD } from '../../core/conversation';
 import { Halt } from '../../core/errors';
-import { type Fold, defineFact } from '../../core/log';
-import type { Schedule } from '../../core/schedules';
+import { type Fold } from '../../core/log';
+import { type Schedule, scheduled } from '../../core/schedules';
 import { clip } from '../../core/text/clip';
 import { transcript } from '../../core/transcript';
 
 /** What the cap counts for a call to a model whose price is not known. */
 const UNPRICED_CALL_USD = 0.05;
 const MAX_REPLY_LENGTH = 2000;
-
-/** `allowance`: what the cap had left when it fired. */
-const scheduled = defineFact<{ id: string; allowance: number }>('scheduled');
 
 const latestMessage: Fold<EntryOf<'input'> | undefined> = {
   initial: () => undefined,
