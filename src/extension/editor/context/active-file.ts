@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../../protocol/attachments';
 import type { Agent } from '../../core/agent';
-import { isInside, realPath } from '../../core/paths';
+import { isInside, locate } from '../../core/paths';
 import { attachmentOf } from './selection';
 
 /** A larger selection is shared only on request, since the standing chip goes with every message. */
@@ -47,7 +47,7 @@ export function activeFile(agent: Agent): Attachment | null {
   const path = document.uri.fsPath;
   // A plan or a command's output, which the model has already.
   if (isInside(path, agent.conversation.store.outputs)) return null;
-  if ([path, realPath(path)].some((spelling) => agent.exposure(spelling) !== 'open')) return null;
+  if (agent.exposure(locate(path, agent.roots[0])) !== 'open') return null;
   const length = document.offsetAt(selection.end) - document.offsetAt(selection.start);
   return length && length <= MAX_STANDING_LENGTH ? attachmentOf(document, selection) : { kind: 'open', path };
 }

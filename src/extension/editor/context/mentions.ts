@@ -2,6 +2,7 @@ import { basename, join, posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../../protocol/attachments';
 import type { Mention } from '../../../protocol/panel';
+import { locate } from '../../core/paths';
 import { Ripgrep } from '../../features/search/ripgrep';
 import { PathIndex } from '../../view/path-index';
 import type { OpenSession } from '../sessions';
@@ -115,13 +116,15 @@ async function indexOf(root: string, program: string): Promise<PathIndex> {
   return new PathIndex(files);
 }
 
-async function symbolsNamed(name: string, { conversation }: OpenSession): Promise<Mention[]> {
+async function symbolsNamed(name: string, { conversation: { lead } }: OpenSession): Promise<Mention[]> {
   const symbols = await vscode.commands
     .executeCommand<vscode.SymbolInformation[]>('vscode.executeWorkspaceSymbolProvider', name)
     .then(undefined, (): vscode.SymbolInformation[] => []);
   return symbols
     .slice(0, MAX_SYMBOLS)
-    .filter(({ location: { uri } }) => uri.scheme === 'file' && conversation.lead.exposure(uri.fsPath) === 'open')
+    .filter(
+      ({ location: { uri } }) => uri.scheme === 'file' && lead.exposure(locate(uri.fsPath, lead.roots[0])) === 'open',
+    )
     .map(({ name: label, kind, location: { uri, range } }) => ({
       label,
       detail: `${vscode.workspace.asRelativePath(uri)}:${range.start.line + 1}`,

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type Attachment, MAX_MESSAGE_LENGTH } from '../../../protocol/attachments';
 import type { Agent } from '../../core/agent';
-import { realPath, shortPath } from '../../core/paths';
+import { locate, shortPath } from '../../core/paths';
 
 const CONTEXT_LINES = 3;
 
@@ -39,6 +39,6 @@ export function filesAt(uris: vscode.Uri[]): Attachment[] {
 /** Refuses at once what sending would refuse. */
 export function assertShareable(attachment: Attachment, agent: Agent): void {
   if (!('path' in attachment)) return;
-  const { verdict, reason } = agent.judgeRead(realPath(attachment.path));
+  const { verdict, reason } = agent.judgeRead(locate(attachment.path, agent.roots[0]));
   if (verdict === 'deny') throw new Error(`${shortPath(attachment.path, agent.roots)} cannot be shared. ${reason}`);
 }

@@ -1,7 +1,7 @@
 import { type Attachment, MAX_MEDIA_BYTES, type Source } from '../../../protocol/attachments';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
-import { realPath, shortPath } from '../../core/paths';
+import { locate, shortPath } from '../../core/paths';
 import type { Outcome } from '../../core/tool';
 
 export interface Suppliers {
@@ -39,11 +39,12 @@ export async function attach(
     return { content: await suppliers.media(bytes, attachment.label, agent) };
   }
   const file = shortPath(attachment.path, agent.roots);
+  const place = locate(attachment.path, agent.roots[0]);
   if (attachment.kind === 'open') {
-    const shown = agent.exposure(realPath(attachment.path)) !== 'guarded';
+    const shown = agent.exposure(place) !== 'guarded';
     return { content: shown ? [{ type: 'text', text: `<open-file>${file}</open-file>` }] : [] };
   }
-  await approve(attachment.path, suppliers, agent);
+  await approve(place, file, suppliers, agent);
   if (attachment.kind === 'selection') {
     return {
       content: [tagged('selection', { file, lines: `${attachment.startLine}-${attachment.endLine}` }, attachment.text)],
@@ -51,21 +52,21 @@ export async function attach(
   }
   const { startLine, endLine = startLine } = attachment;
   const limit = startLine && endLine && Math.max(1, endLine - startLine + 1);
-  const { content, facts } = await suppliers.quote(realPath(attachment.path), agent, startLine, limit);
+  const { content, facts } = await suppliers.quote(place.path, agent, startLine, limit);
   if (typeof content === 'string') return { content: [tagged('file', { path: file }, content)], facts };
   return { content: [{ type: 'text', text: `<file path=${JSON.stringify(file)}/>` }, ...content], facts };
 }
 
 /** Choosing a file approves sharing it, unless a rule denies that or asks, or the file is a secret. */
-async function approve(path: string, { confirm }: Suppliers, agent: Agent): Promise<void> {
-  const name = shortPath(path, agent.roots);
-  for (const spelling of new Set([path, realPath(path)])) {
-    const { verdict, reason } = agent.judgeRead(spelling);
-    if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
-  }
-  const guarded = [path, realPath(path)].find((spelling) => agent.exposure(spelling) === 'guarded');
-  if (!guarded) return;
-  const { reason, warnings = [] } = agent.judgeRead(guarded);
+async function approve(
+  place: ReturnType<typeof locate>,
+  name: string,
+  { confirm }: Suppliers,
+  agent: Agent,
+): Promise<void> {
+  if (agent.exposure(place) !== 'guarded') return;
+  const { verdict, reason, warnings = [] } = agent.judgeRead(place);
+  if (verdict === 'deny') throw new Error(`${name} cannot be shared. ${reason}`);
   if (!(await confirm?.(`Share ${name} with the model?`, [reason, ...warnings].join('\n'), 'Share'))) {
     throw new Error(`The message was not sent, since ${name} was not shared.`);
   }

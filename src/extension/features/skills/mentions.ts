@@ -32,7 +32,7 @@ export async function mentionedFiles(
   const bases = [agent.roots[0], ...(folder ? [folder] : [])];
   const paths = proseOf('', prose).mentions.flatMap((mention) => {
     const [place] = spellingsOf(mention).flatMap((written) => bases.flatMap((base) => existing(written, base)));
-    return place && [place.path, place.via].every((each) => agent.exposure(each) === 'open') ? place.path : [];
+    return place && agent.exposure(place) === 'open' ? place.path : [];
   });
   let quoted = '';
   const seen = {};
