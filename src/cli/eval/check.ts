@@ -51,7 +51,7 @@ export async function prepare({ site, task, folder, seconds, signal }: Trial, na
   const tree = await makeWorkspace(task, root, site.answers);
   if (task.setup) {
     const { code, output } = await runConfined(site, { command: task.setup, root, hosts: task.hosts, seconds, signal });
-    if (code) throw new Error(`The setup exited with ${code}.\n${endOf(output)}`);
+    if (code) throw new Error(`The setup exited with ${code}.\n${endOf(site.mask(output, root))}`);
   }
   return { root, tree };
 }
@@ -82,7 +82,7 @@ export async function judge(trial: Trial, work?: string): Promise<Verdict> {
   const reason = code ? `The check exited with ${code}.` : expected ? '' : 'The check did not print what was expected.';
   return {
     passed: !reason,
-    detail: reason && `${reason}\n${endOf(output)}`.trim(),
+    detail: reason && `${reason}\n${endOf(site.mask(output, root))}`.trim(),
     changed: taken.map(({ name }) => name),
     ignored: changes.map(({ name }) => name).filter(isPartOfCheck),
   };

@@ -11,6 +11,7 @@ import { findTools } from '../../extension/adapters/sandbox/requirements';
 import { Custodian } from '../../extension/adapters/shell/custodian';
 import { commandEnvironment } from '../../extension/adapters/shell/environment';
 import { worktreesHome } from '../../extension/adapters/worktrees/shelf';
+import { placesOf, secretsOf } from '../../extension/compose/insights/stored';
 import { messageOf } from '../../extension/core/errors';
 import { isInside, realPath } from '../../extension/core/paths';
 import { HOME_CREDENTIALS, REGISTRY_SETTINGS } from '../../extension/core/protected';
@@ -30,6 +31,8 @@ export interface Site {
   hidden: string[];
   /** For commands. */
   environment(): Record<string, string>;
+  /** Hides the secrets that a command in `root` may have printed. */
+  mask(text: string, root: string): string;
   close(): Promise<void>;
 }
 
@@ -64,6 +67,7 @@ export async function openSite(host: Host, tasks: Task[]): Promise<Site> {
     answers,
     hidden: outermost(hidden.filter((path) => existsSync(path)).map(realPath)),
     environment: () => commandEnvironment(process.env, host.credentials()),
+    mask: (text, root) => secretsOf(placesOf(host), [root]).mask(text),
     close: () => custodian.dispose(),
   };
 }

@@ -113,5 +113,6 @@ test('what the agent wrote runs in the sandbox, and its links lead the check now
   expect(outcome).toBe('fail');
   expect(detail).toMatch(/^ran$[^]*cat held\/check.sh; false/m);
   expect(detail).not.toMatch(/HIDDEN-|sk-ant/);
+  expect(detail).toContain('DEPLOY_TOKEN=[secret hidden');
   expect(fs.readdirSync(reins.root)).toEqual(['tasks.yaml']);
 });

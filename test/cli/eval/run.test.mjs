@@ -73,8 +73,7 @@ test('a budget stops at once for a model without a price', async () => {
 test('a crash, a refused request and a failed setup are errors, even after the work was done', async () => {
   function crash(body) {
     const folder = workspaceOf(body).replace(/project$/, '');
-    const isAgent = (pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'latin1').includes('eval-agent');
-    process.kill(Number(processesIn(folder).find(isAgent)), 'SIGKILL');
+    process.kill(Number(processesIn(folder, /eval-agent/)[0]), 'SIGKILL');
     return { say: 'Done.' };
   }
   const tasks = [task('crash'), task('refused'), task('unready', { setup: 'echo no disk; exit 3' })];
@@ -113,10 +112,9 @@ test('the budget holds over all attempts, and a larger one lets the rest be made
 test('after Ctrl+C or a kill nothing is left behind, and only what is missing runs again', async () => {
   const scripts = { first: [SOLVE], second: [bash('sleep 600')] };
   const reins = await evaluation([task('first'), task('second')], scripts);
-  const isAsleep = (pid) => fs.readFileSync(`/proc/${pid}/comm`, 'latin1') === 'sleep\n';
   async function interrupt(signal, ...args) {
     const { child, done } = reins.start(...args);
-    await expect.poll(() => processesIn(reins.site).some(isAsleep), { interval: 50 }).toBe(true);
+    await expect.poll(() => processesIn(reins.site, /^sleep/), { interval: 50 }).toHaveLength(1);
     expect((await reins.run('resume', 'x')).stderr).toContain('in use by another Reins');
     child.kill(signal);
     const result = await done;

@@ -33,7 +33,8 @@ export async function evaluation(tasks, scripts = {}, files = {}) {
     return { rewrites: true, ...(typeof step === 'function' ? await step(body) : step) };
   }
   const reins = await cli({ files: { 'tasks.yaml': stringify(tasks), ...files }, api: { fallback } });
-  const start = (...args) => reins.start(['eval', ...args], { env: { TMPDIR: reins.outside } });
+  const start = (...args) =>
+    reins.start(['eval', ...args], { env: { TMPDIR: reins.outside, DEPLOY_TOKEN: 'HIDDEN-8f3a61c9d2e7' } });
   const run = (...args) => start(...args).done;
   return {
     ...reins,
@@ -53,11 +54,12 @@ export async function evaluation(tasks, scripts = {}, files = {}) {
 export const outcomes = ({ attempts }) => attempts.map(({ task: id, outcome }) => `${id} ${outcome}`).sort();
 export const workspaceOf = (body) => /Workspace: (\S+)/.exec(JSON.stringify(body.system))[1];
 
-/** The processes that a run with this TMPDIR has started. */
-export function processesIn(site) {
+/** The processes that a run with this TMPDIR has started, of those whose command line matches. */
+export function processesIn(site, command = /^/) {
   return fs.readdirSync('/proc').filter((pid) => {
     try {
-      return fs.readFileSync(`/proc/${pid}/environ`, 'latin1').includes(`TMPDIR=${site}`);
+      const read = (name) => fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
+      return read('environ').includes(`TMPDIR=${site}`) && command.test(read('cmdline'));
     } catch {
       return false;
     }
