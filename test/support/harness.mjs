@@ -5,6 +5,7 @@ import { anthropicClient } from '../../src/extension/adapters/anthropic/client.t
 import { diskFiles } from '../../src/extension/adapters/disk/disk-files.ts';
 import { findRipgrep } from '../../src/extension/adapters/ripgrep.ts';
 import { compose } from '../../src/extension/compose.ts';
+import { diskChanged } from '../../src/extension/core/glance.ts';
 import { transcript } from '../../src/extension/core/transcript.ts';
 import { API_KEY, startApi } from './api-server.mjs';
 import { scratch } from './scratch.mjs';
@@ -40,6 +41,11 @@ export async function harness({ files, mode, allow = [], deny = [], host: custom
 
   const reins = {
     ...folders,
+    /** A person's change never falls between two looks in one turn of the event loop, but a test's may. */
+    put(name, content) {
+      folders.put(name, content);
+      diskChanged();
+    },
     api,
     host,
     session: compose(host),

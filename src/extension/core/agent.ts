@@ -19,6 +19,8 @@ import { transcript } from './transcript';
 
 type Work = (agent: Agent, signal: AbortSignal) => Promise<void>;
 
+type Attached<Point extends keyof Feature> = Feature & Required<Pick<Feature, Point>>;
+
 export interface Identity {
   id: string;
   roots: Roots;
@@ -38,6 +40,7 @@ export class Agent {
   readonly parent: Agent | undefined;
   /** A child's is fixed. The lead has one while it coordinates. */
   role: Role | undefined;
+  readonly #having = new Map<keyof Feature, Feature[]>();
   #turn: { stop: AbortController; done: Promise<void>; beside: Promise<void>[]; again: boolean } | undefined;
 
   constructor(conversation: Conversation, features: Feature[], { id, roots, parent, role }: Identity) {
@@ -51,10 +54,20 @@ export class Agent {
     this.inbox = new Inbox(conversation.log, id);
   }
 
+  /** The features that attach at this point, in order. */
+  having<Point extends keyof Feature>(point: Point): Attached<Point>[] {
+    if (!this.#having.has(point))
+      this.#having.set(
+        point,
+        this.features.filter((feature) => feature[point]),
+      );
+    return this.#having.get(point) as Attached<Point>[];
+  }
+
   get choices(): Choices {
     const { conversation, parent, role } = this;
-    const given = this.features.reduce((choices, feature) => {
-      const model = feature.model?.(this);
+    const given = this.having('model').reduce((choices, feature) => {
+      const model = feature.model(this);
       return model ? { ...choices, model } : choices;
     }, parent?.choices ?? conversation.choices);
     return role ? choicesUnder(given, role, (model) => conversation.model.smallModel(model)) : given;
@@ -66,14 +79,16 @@ export class Agent {
 
   /** Whether this agent is told of a tool. */
   offers(tool: string): boolean {
-    return !this.features.some((feature) => feature.hides?.(tool, this));
+    return !this.having('hides').some((feature) => feature.hides(tool, this));
   }
 
   /** A tool of the prompt, or a deferred one. */
   tool(name: string): Tool | undefined {
     return (
       this.tools.get(name) ??
-      this.features.flatMap((feature) => feature.deferred?.(this) ?? []).find((tool) => tool.name === name)
+      this.having('deferred')
+        .flatMap((feature) => feature.deferred(this))
+        .find((tool) => tool.name === name)
     );
   }
 
@@ -107,7 +122,7 @@ export class Agent {
   }
 
   mask(text: string): string {
-    return this.features.reduce((masked, feature) => feature.mask?.(masked) ?? masked, text.toWellFormed());
+    return this.having('mask').reduce((masked, feature) => feature.mask(masked), text.toWellFormed());
   }
 
   /** Makes incoming content fit to log and send: masked, well formed and never blank. */
@@ -140,7 +155,9 @@ export class Agent {
 
   /** The system prompt and tools, as they would be fixed now. */
   async prefix(): Promise<Pick<ModelRequest, 'system' | 'tools'>> {
-    const sections = await Promise.all(this.features.map(async (feature) => (await feature.prompt?.(this))?.trim()));
+    const sections = await Promise.all(
+      this.having('prompt').map(async (feature) => (await feature.prompt(this))?.trim()),
+    );
     const offered = [...this.tools.values()].filter(({ name }) => this.offers(name));
     return { system: this.mask(sections.filter(Boolean).join('\n\n')), tools: offered.map(definitionOf) };
   }
@@ -158,7 +175,7 @@ export class Agent {
 
   /** Calls the model outside this agent's history. Its usage is logged, so that costs and caps include it. */
   async aside(purpose: string, request: ModelRequest, signal: AbortSignal, { optional = false } = {}): Promise<Reply> {
-    for (const feature of this.features) await feature.beforeAside?.(this, signal, optional);
+    for (const feature of this.having('beforeAside')) await feature.beforeAside(this, signal, optional);
     const { reply, facts } = await send(this, request, { signal }, purpose);
     this.record({ type: 'aside', purpose, model: reply.model, usage: reply.usage }, facts);
     signal.throwIfAborted();
@@ -221,9 +238,9 @@ export class Agent {
     const again = this.#turn?.again;
     this.#turn = undefined;
     if (this.conversation.log.closed) return;
-    const recap: Recap = Object.assign({}, ...this.features.map((feature) => feature.recap?.(this)));
+    const recap: Recap = Object.assign({}, ...this.having('recap').map((feature) => feature.recap(this)));
     const entry = this.record({ ...end, recap }) as EntryOf<'end'>;
-    for (const feature of this.features) feature.afterTurn?.(entry, this);
+    for (const feature of this.having('afterTurn')) feature.afterTurn(entry, this);
     if (again || (end.outcome === 'done' && this.inbox.wantsReply)) this.wake();
   }
 }

@@ -20,7 +20,8 @@ export function errorCode(error: unknown): string | undefined {
 }
 
 /** Settles like `work`, or fails `graceMs` after the signal fires, so that nothing can hold up Stop. */
-export function unlessStopped<T>(work: Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
+export function unlessStopped<T>(work: Promise<T> | T, signal: AbortSignal, graceMs = 0): Promise<T> {
+  if (!(work instanceof Promise)) return Promise.resolve(work);
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     const giveUp = () => (timer = setTimeout(() => reject(signal.reason), graceMs));

@@ -12,10 +12,10 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
   await new Batch(agent, signal).settle();
   for (;;) {
     signal.throwIfAborted();
-    for (const feature of agent.features) if (!unfinished()) await feature.beforeStop?.(agent, signal);
+    for (const feature of agent.having('beforeStop')) if (!unfinished()) await feature.beforeStop(agent, signal);
     if (!unfinished()) return;
     signal.throwIfAborted();
-    for (const feature of agent.features) await feature.beforeStep?.(agent, signal);
+    for (const feature of agent.having('beforeStep')) await feature.beforeStep(agent, signal);
     // The message may have been withdrawn meanwhile.
     if (!unfinished()) continue;
     agent.inbox.deliver();
@@ -23,7 +23,7 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
     agent.record({ type: 'reply', reply }, facts);
     await batch.settle();
     signal.throwIfAborted();
-    for (const feature of agent.features) await feature.afterStep?.(reply, agent, signal);
+    for (const feature of agent.having('afterStep')) await feature.afterStep(reply, agent, signal);
   }
 }
 
@@ -49,11 +49,12 @@ async function callModel(agent: Agent, signal: AbortSignal): Promise<{ reply: Re
       throw error;
     }
   };
-  const wrapped = agent.features.reduceRight<ModelAttempt>(
-    (next, feature) => (outer) =>
-      feature.aroundModel?.((inner) => next({ ...outer, ...inner }), agent, signal) ?? next(outer),
-    attempt,
-  );
+  const wrapped = agent
+    .having('aroundModel')
+    .reduceRight<ModelAttempt>(
+      (next, feature) => (outer) => feature.aroundModel((inner) => next({ ...outer, ...inner }), agent, signal),
+      attempt,
+    );
   const reply = await wrapped();
   return { reply, batch, facts };
 }

@@ -3,9 +3,23 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorCode } from './errors';
 
+/** A POSIX path that is absolute and has no `.`, `..` or empty part. */
+const PLAIN = /^(?:\/(?!\.\.?(?:\/|$))[^/]+)+$/;
+
 export function isInside(path: string, folder: string): boolean {
+  // It is asked dozens of times for each call, and `relative` is slow.
+  if (sep === '/' && PLAIN.test(path) && PLAIN.test(folder)) return `${path}/`.startsWith(`${folder}/`);
   const rest = relative(folder, path);
   return rest !== '..' && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
+}
+
+/** Whether there is anything by that name, even a link that leads nowhere. In doubt there is. */
+export function isTaken(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return true;
+  }
 }
 
 /** Where an absolute path really leads, also when it, or the target of a link in it, does not exist yet. */

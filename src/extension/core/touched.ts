@@ -8,22 +8,28 @@ import { isInside } from './paths';
 
 const attachedTo = ({ shown }: Input) => shown?.chips.flatMap(({ path }) => path ?? []) ?? [];
 
-const named: Fold<Set<string>> = {
-  initial: () => new Set(),
-  reduce(paths, entry) {
-    if (entry.type === 'input') for (const path of attachedTo(entry.input)) paths.add(path);
+/** As they were written. Many files share a folder, and the folders are wanted at every step. */
+const named: Fold<{ files: Set<string>; folders: Set<string> }> = {
+  initial: () => ({ files: new Set(), folders: new Set() }),
+  reduce(state, entry) {
+    const paths = entry.type === 'input' ? attachedTo(entry.input) : [];
     for (const block of entry.type === 'reply' ? entry.reply.content : []) {
       const { file_path, notebook_path } = Object(block.type === 'tool_use' && block.input);
-      if (typeof (file_path ?? notebook_path) === 'string') paths.add(file_path ?? notebook_path);
+      if (typeof (file_path ?? notebook_path) === 'string') paths.push(file_path ?? notebook_path);
     }
-    return paths;
+    for (const path of paths) {
+      state.files.add(path);
+      state.folders.add(dirname(path));
+    }
+    return state;
   },
 };
 
+const dueFiles = (agent: Agent) => agent.inbox.due.flatMap(({ input }) => attachedTo(input));
+
 /** Those that its calls have named and that the person has attached, the message that is due included. */
 export function touchedFiles(agent: Agent): string[] {
-  const paths = [...agent.fold(named), ...agent.inbox.due.flatMap(({ input }) => attachedTo(input))];
-  return paths.map((path) => resolve(agent.roots[0], path));
+  return [...agent.fold(named).files, ...dueFiles(agent)].map((path) => resolve(agent.roots[0], path));
 }
 
 /** The folders between a root and each touched file, outer ones first. */
@@ -35,7 +41,8 @@ export function touchedFolders(agent: Agent): string[] {
     add(dirname(folder));
     folders.add(folder);
   };
-  for (const path of touchedFiles(agent)) add(dirname(path));
+  for (const folder of [...agent.fold(named).folders, ...dueFiles(agent).map(dirname)])
+    add(resolve(agent.roots[0], folder));
   return [...folders];
 }
 

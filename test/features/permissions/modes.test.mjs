@@ -133,7 +133,7 @@ describe('a grant', () => {
     expect(source.startsWith(reins.host.home)).toBe(true);
     expect(JSON.parse(reins.text(source))).toEqual({ permissions: { allow: ['Bash(touch *)'] } });
     fs.rmSync(source);
-    expect(reins.command('touch b').verdict).toBe('ask');
+    await expect.poll(() => reins.command('touch b').verdict).toBe('ask');
   });
 
   test('for sandboxed commands leaves edits and lasting harm to be reviewed', async () => {

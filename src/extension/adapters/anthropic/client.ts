@@ -7,6 +7,7 @@ import {
   type ModelTraits,
   type StreamOptions,
 } from '../../core/model';
+import { bytesOf } from './body-bytes';
 import { Catalog, notAnApi } from './catalog';
 import { type Connection, checkAddress, checkHeaders, checkedKey } from './connection';
 import { explain, isRefusal, windowIn } from './faults';
@@ -15,6 +16,7 @@ import { ReplyBuilder } from './reply-builder';
 import { requestBody, requestHeaders } from './request-body';
 import { type Sdk, eventsOf, openSdk } from './sdk';
 
+const MESSAGES = '/v1/messages';
 const SILENCE_MS = 90_000;
 /** A local server says nothing while it reads the prompt, which takes minutes without a graphics card. */
 const FIRST_CONTENT_MS = 30 * 60_000;
@@ -65,9 +67,17 @@ export function anthropicClient(connection: Connection): AnthropicClient {
     try {
       const client = await sdk();
       stop.throwIfAborted();
-      const headers = requestHeaders(request, model, provider);
-      const options = { signal: controller.signal, headers, timeout: 2 * limit };
-      const sent = client.messages.create(requestBody(request, model, provider), options).asResponse();
+      const body = requestBody(request, model, provider);
+      const sent = client
+        .post(MESSAGES, {
+          // A cloud's SDK moves the model from the body to the address.
+          body: cloud ? body : bytesOf(body),
+          headers: { ...requestHeaders(request, model, provider), 'content-type': 'application/json' },
+          stream: true,
+          signal: controller.signal,
+          timeout: 2 * limit,
+        })
+        .asResponse();
       // A key helper or a sign-in may hold the request back, and neither hears the signal.
       const response = await unlessStopped(sent, controller.signal);
       if (response.headers.get('content-type')?.includes('text/html')) throw notAnApi(baseUrl);
@@ -129,7 +139,7 @@ export function anthropicClient(connection: Connection): AnthropicClient {
       max_tokens: 1,
       messages: [{ role: 'user' as const, content: 'Hi' }],
     };
-    await (await sdk()).messages.create(body, { timeout: CHECK_TIMEOUT_MS }).catch((error: unknown) => {
+    await (await sdk()).post(MESSAGES, { body, timeout: CHECK_TIMEOUT_MS }).catch((error: unknown) => {
       // The credentials are good, though this one model may not be enabled.
       if (!isRefusal(error) || ![400, 404, 429].includes(error.status ?? 0)) throw error;
     });

@@ -2,13 +2,13 @@
 import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk/client';
 import { APIError } from '@anthropic-ai/sdk/core/error';
 import { Stream } from '@anthropic-ai/sdk/core/streaming';
-import { Messages, type RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages/messages';
+import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages/messages';
 import { leanFetch } from '../network/fetch';
 import { routes } from '../network/routes';
 import { cloudClient } from './clouds';
 import { type Connection, parseHeaders } from './connection';
 
-export type Sdk = Pick<BaseAnthropic, 'get' | 'post'> & { messages: Pick<Messages, 'create'> };
+export type Sdk = Pick<BaseAnthropic, 'get' | 'post'>;
 
 export async function openSdk(connection: Connection): Promise<Sdk> {
   const { baseUrl, apiKey, cloud, headers, network = { noProxy: [] } } = connection;
@@ -25,8 +25,7 @@ export async function openSdk(connection: Connection): Promise<Sdk> {
   } satisfies ClientOptions;
   const key = typeof apiKey === 'object' ? () => apiKey.get() : apiKey;
   if (cloud) return cloudClient(cloud, key, options, route);
-  const client = new BaseAnthropic({ ...options, apiKey: key ?? 'none' });
-  return Object.assign(client, { messages: new Messages(client) });
+  return new BaseAnthropic({ ...options, apiKey: key ?? 'none' });
 }
 
 /** The SDK's own iterator hides pings, which are the only sign of life during a long silence. */

@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode } from '../../core/errors';
+import { diskChanged } from '../../core/glance';
 
 /** A folder that takes no new file, an owner that cannot be kept, a file that is mounted or that Windows holds open. */
 const CANNOT_SWAP = new Set(['EACCES', 'EPERM', 'EBUSY', 'EROFS', 'EXDEV']);
 
 /** Keeps the file's mode, owner and other names. A failure at any point leaves the old content in place. */
 export function replaceFile(path: string, bytes: Uint8Array): void {
+  diskChanged();
   const old = fs.statSync(path, { throwIfNoEntry: false });
   if (!old) fs.mkdirSync(dirname(path), { recursive: true });
   if (old && old.nlink > 1) return overwrite(path, bytes);

@@ -2,6 +2,7 @@ import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
+import { diskChanged } from '../../core/glance';
 import type { Confinement } from '../../core/policy';
 import { PROTECTED_NAMES } from '../../core/protected';
 import { type Boundary, type Layout, identityOf } from './boundary';
@@ -96,5 +97,6 @@ export function setAside(path: string): string {
   let name = `${path}.set-aside`;
   for (let count = 2; inspect(name); count++) name = `${path}.set-aside-${count}`;
   renameSync(path, name);
+  diskChanged();
   return name;
 }

@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser/lib/esm/main.js';
-import { errorCode, messageOf } from '../../core/errors';
+import { messageOf } from '../../core/errors';
+import { diskChanged, glance, stampOf } from '../../core/glance';
 import { type Settings, type SettingsFile, valueAt } from '../../core/settings';
 import { replaceFile } from '../disk/replace-file';
 import { parseSettings, settingsText } from './parse';
@@ -10,12 +11,12 @@ import { type Place, type SettingsPlaces, placesOf } from './places';
 /** Room for about 50,000 rules. */
 const MAX_BYTES = 4 * 1024 * 1024;
 
-/** Each call of `files` looks whether a file has changed, and reads it again if so. */
+/** `files` looks whether a file has changed, and reads it again if so. */
 export function openSettings(where: SettingsPlaces): Settings {
   const slots = placesOf(where).map((place) => ({ place, stamp: '', file: undefined as SettingsFile | undefined }));
   let current: SettingsFile[] = [];
 
-  function files(): SettingsFile[] {
+  const files = glance(() => {
     let changed = false;
     for (const slot of slots) {
       const stamp = stampOf(slot.place.path);
@@ -25,7 +26,7 @@ export function openSettings(where: SettingsPlaces): Settings {
     }
     if (changed) current = slots.flatMap(({ file }) => file ?? []);
     return current;
-  }
+  });
 
   return {
     files,
@@ -33,6 +34,7 @@ export function openSettings(where: SettingsPlaces): Settings {
       const slot = slots.find(({ place }) => place.scope === 'saved');
       if (!slot) throw new Error('Open a folder first.');
       const { path } = slot.place;
+      diskChanged();
       files();
       if (slot.file?.problem) throw new Error(`Nothing was saved. Correct ${slot.file.problem}`);
       let text = slot.file ? settingsText(readFileSync(path)) : '{}\n';
@@ -48,16 +50,6 @@ export function openSettings(where: SettingsPlaces): Settings {
       replaceFile(path, Buffer.from(text));
     },
   };
-}
-
-/** Empty for a missing file. */
-function stampOf(path: string): string {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
-  } catch (error) {
-    return errorCode(error) === 'ENOTDIR' ? '' : messageOf(error);
-  }
 }
 
 function load(place: Place): SettingsFile {

@@ -102,7 +102,7 @@ async function planEdit(
     const file = earlier ? earlier.file : await files.read(change.path);
     const saved = file?.text ?? null;
     const proposed = change.apply(earlier?.proposed ?? saved, saved);
-    for (const feature of agent.features) feature.vet?.(saved, proposed);
+    for (const feature of agent.having('vet')) feature.vet(saved, proposed);
     await files.check(change.path, proposed, file);
     planned.set(change.path, {
       file,

@@ -22,7 +22,7 @@ export function unasked({ reason, warnings = [] }: Decision, by: Decision['by'],
 
 export function judge(action: Action, agent: Agent): Decision {
   return (
-    strictest(agent.features.flatMap((feature) => feature.judge?.(action, agent) ?? [])) ??
+    strictest(agent.having('judge').flatMap((feature) => feature.judge(action, agent) ?? [])) ??
     (action.effects.length
       ? { verdict: 'ask', by: 'default', reason: '' }
       : { verdict: 'allow', by: 'default', reason: 'It has no effect.' })
@@ -37,8 +37,8 @@ export async function decide(
   judged = judge(action, agent),
 ): Promise<Decision> {
   let decision = judged;
-  for (const feature of agent.features) {
-    if (decision.verdict !== 'ask' || !feature.resolve) continue;
+  for (const feature of agent.having('resolve')) {
+    if (decision.verdict !== 'ask') break;
     decision = (await unlessStopped(feature.resolve(action, decision, agent, signal), signal)) ?? decision;
   }
   if (decision.verdict === 'ask' && !agent.conversation.attended) {

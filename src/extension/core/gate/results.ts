@@ -38,14 +38,14 @@ export function noteFrom(notes: (string | undefined)[]): string {
 export async function planCall(made: ToolCall, agent: Agent, signal: AbortSignal): Promise<Plan & { call: ToolCall }> {
   signal.throwIfAborted();
   let call = made;
-  for (const feature of agent.features) {
-    if (feature.admitCall) call = await unlessStopped(Promise.resolve(feature.admitCall(call, agent, signal)), signal);
+  for (const feature of agent.having('admitCall')) {
+    call = await unlessStopped(feature.admitCall(call, agent, signal), signal);
   }
   const tool = agent.tool(call.name);
   if (!tool)
     throw new Error(`There is no tool named ${call.name}. The tools are ${[...agent.tools.keys()].join(', ')}.`);
   const input = inputFor(tool, call, agent);
-  return { ...(await unlessStopped(Promise.resolve(tool.plan(input, agent)), signal)), call };
+  return { ...(await unlessStopped(tool.plan(input, agent), signal)), call };
 }
 
 /** The model may not have seen a deferred tool's definition, so it comes with the error, which saves a search. */
@@ -59,16 +59,15 @@ function inputFor(tool: Tool, call: ToolCall, agent: Agent): unknown {
 }
 
 export async function beforeRun(action: Action, agent: Agent): Promise<void> {
-  for (const feature of agent.features) await feature.beforeRun?.(action, agent);
+  for (const feature of agent.having('beforeRun')) await feature.beforeRun(action, agent);
 }
 
 /** The call has had its effect by now, so a feature that fails or is stopped here does not cost it its result. */
 export async function afterRun(result: Result, action: Action, agent: Agent, signal: AbortSignal): Promise<Result> {
   let outcome: Outcome = result;
-  for (const feature of agent.features) {
-    if (!feature.afterRun) continue;
+  for (const feature of agent.having('afterRun')) {
     try {
-      outcome = await unlessStopped(Promise.resolve(feature.afterRun(outcome, action, agent, signal)), signal);
+      outcome = await unlessStopped(feature.afterRun(outcome, action, agent, signal), signal);
     } catch (error) {
       if (!signal.aborted) agent.notify({ level: 'warning', text: messageOf(error) });
     }

@@ -106,7 +106,7 @@ async function run(planned: Planned, agent: Agent, signal: AbortSignal, answer?:
   };
   let result: Result;
   try {
-    const outcome = await unlessStopped(Promise.resolve(plan.run(context)), signal, STOP_GRACE_MS);
+    const outcome = await unlessStopped(plan.run(context), signal, STOP_GRACE_MS);
     result = { ...outcome, status: signal.aborted ? 'cancelled' : outcome.failed ? 'failed' : 'done' };
   } catch (error) {
     result = signal.aborted ? INTERRUPTED : failure(error);

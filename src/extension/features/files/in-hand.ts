@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import type { Content } from '../../../protocol/wire';
 import type { Agent } from '../../core/agent';
+import { stampOf } from '../../core/glance';
 import { type Fold, defineFact } from '../../core/log';
 import { shortPath } from '../../core/paths';
 import { hashOf, recentlySeen, seenFact } from '../../core/seen';
@@ -31,6 +31,7 @@ export class ChangeWatch {
     const { files } = agent.conversation;
     const unsaved = files.unsaved();
     const changed: Record<string, string> = {};
+    const toldOf = agent.fold(told);
     for (const [path, seen] of recentlySeen(agent, WATCHED_FILES)) {
       const stamp = unsaved.has(path) ? '' : stampOf(path);
       let last = this.#hashes.get(path);
@@ -38,22 +39,13 @@ export class ChangeWatch {
         const file = await files.read(path).catch(() => null);
         this.#hashes.set(path, (last = { stamp, hash: file ? hashOf(file.text) : '' }));
       }
-      const known = agent.fold(told)[path] ?? seen;
+      const known = toldOf[path] ?? seen;
       if (last.hash !== known && agent.judgeRead(path).verdict !== 'deny') changed[path] = last.hash;
     }
     const names = Object.entries(changed).map(([path, hash]) => shortPath(path, agent.roots) + (hash ? '' : ' (gone)'));
     if (!names.length) return;
     const text = `Changed since you last saw it, by the user, a formatter or a command: ${names.join(', ')}`;
     agent.tell(text, { facts: toldFact.with(changed) });
-  }
-}
-
-function stampOf(path: string): string {
-  try {
-    const { ino, size, mtimeMs, ctimeMs } = statSync(path);
-    return `${ino}/${size}/${mtimeMs}/${ctimeMs}`;
-  } catch {
-    return 'missing';
   }
 }
 

@@ -1,15 +1,14 @@
-import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import type { PageItem, PageSection } from '../../../protocol/pages';
 import type { Agent } from '../../core/agent';
 import type { Documents } from '../../core/documents';
 import type { Feature } from '../../core/feature';
 import { defineFact } from '../../core/log';
 import { shortPath } from '../../core/paths';
+import { hashOf } from '../../core/seen';
 import type { Settings } from '../../core/settings';
 import { touchedFolders } from '../../core/touched';
 import { type Instruction, load } from './load';
-import { type Homes, type Place, placesIn, standingPlaces } from './places';
+import { type Homes, type Place, presentIn, standingPlaces } from './places';
 
 const OPENING = '<reins>Follow these instructions from ';
 const ALLOW = 'allow-instructions';
@@ -35,11 +34,7 @@ export function instructionsFeature(homes: Homes, documents: Documents, settings
 
   function all(agent: Agent): Promise<Instruction[]> {
     const below = touchedFolders(agent).flatMap((folder) => {
-      if (!nested.has(folder))
-        nested.set(
-          folder,
-          placesIn(folder).filter(({ path }) => existsSync(path)),
-        );
+      if (!nested.has(folder)) nested.set(folder, presentIn(folder));
       return nested.get(folder) ?? [];
     });
     if (!standing.has(agent.roots)) standing.set(agent.roots, standingPlaces(homes, agent.roots));
@@ -100,10 +95,6 @@ export function instructionsFeature(homes: Homes, documents: Documents, settings
       },
     ],
   };
-}
-
-function hashOf(text: string): string {
-  return createHash('sha1').update(text).digest('base64url');
 }
 
 function quote({ real, text, note }: Instruction, agent: Agent, changed = false): string {

@@ -2,7 +2,7 @@ import { dirname, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Agent } from '../../core/agent';
 import { type Document, type Documents, flagOf, listOf, textOf } from '../../core/documents';
-import { isInside, shortPath } from '../../core/paths';
+import { isInside, isTaken, shortPath } from '../../core/paths';
 import type { SettingsFile } from '../../core/settings';
 import { proseOf, spellingsOf } from '../../core/text/prose';
 import { anyMatches, touchedFiles } from '../../core/touched';
@@ -130,7 +130,7 @@ export async function load(places: Place[], loading: Loading): Promise<Instructi
       found.set(path, { path, real: path, note: `${origin} imports it, and it is missing.` });
   }
 
-  for (const place of places) {
+  for (const place of places.filter(({ path }) => isTaken(path))) {
     const { path, owner, ending } = place;
     const files = ending ? await documents.under(path, owner === 'project' ? owner : 'user', ending) : [];
     const single = ending ? undefined : await documents.read(path);

@@ -1,6 +1,7 @@
 // Where Reins, Claude Code, Codex, Cline, Cursor and Copilot keep instructions.
 import { existsSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
+import { isTaken } from '../../core/paths';
 
 export interface Homes {
   /** Reins' own folder. */
@@ -37,10 +38,15 @@ function places(owner: Place['owner'], base: string, files: string[], rules: Rec
   ];
 }
 
-export function placesIn(folder: string): Place[] {
+function placesIn(folder: string): Place[] {
   const agents = existsSync(at(folder, 'AGENTS.override.md')) ? 'AGENTS.override.md' : 'AGENTS.md';
   const files = ['CLAUDE.md', '.claude/CLAUDE.md', '.reins/CLAUDE.md', agents, '.reins/AGENTS.md', 'CLAUDE.local.md'];
   return places('project', folder, files, OWN_RULES);
+}
+
+/** For the folders above and below a root, where a new file can wait for the next turn. */
+export function presentIn(folder: string): Place[] {
+  return placesIn(folder).filter(({ path }) => isTaken(path));
 }
 
 function above(folder: string): string[] {
@@ -54,7 +60,7 @@ export function standingPlaces({ home, userHome, managed = [] }: Homes, roots: r
     ...places('user', userHome, ['.claude/CLAUDE.md', '.agents/AGENTS.md'], { '.claude/rules': MARKDOWN }),
     ...places('user', home, ['CLAUDE.md', 'AGENTS.md'], { rules: MARKDOWN }),
     ...roots.flatMap((root) => [
-      ...above(root).flatMap(placesIn),
+      ...above(root).flatMap(presentIn),
       ...placesIn(root),
       ...places('project', root, OTHERS_FILES, OTHERS_RULES),
     ]),

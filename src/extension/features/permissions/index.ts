@@ -47,18 +47,10 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
   const { settings, commandLine, userHome, gitRunsPrograms, sawSecret } = options;
   const known = new WeakMap<object, { from: unknown[]; setting: Setting }>();
   const lenders: Lender[] = [];
-  let filesThisTick: ReturnType<Settings['files']> | undefined;
 
-  /** A search judges thousands of files in one go, and one look at the settings files does for all of those. */
-  function settingsFiles(inBulk: boolean) {
-    if (inBulk && filesThisTick) return filesThisTick;
-    queueMicrotask(() => (filesThisTick = undefined));
-    return (filesThisTick = settings.files());
-  }
-
-  function settingOfAgent(agent?: Agent, inBulk = false, roots = (agent ?? options).roots): Setting {
+  function settingOfAgent(agent?: Agent, roots = (agent ?? options).roots): Setting {
     const project = options.roots;
-    const files = settingsFiles(inBulk);
+    const files = settings.files();
     const grants = agent?.conversation.log.all.fold(conversationGrants) ?? NO_GRANTS;
     const trusted = options.trusted();
     const lent = (what: 'allow' | 'deny' | 'readable') =>
@@ -80,7 +72,7 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
 
   function situationOf(agent: Agent, call: Situation['call']): Situation {
     const [roots] = lenders.map((lender) => lender.workspace?.(agent, call)).filter(Boolean);
-    const setting = settingOfAgent(agent, !call.id, roots);
+    const setting = settingOfAgent(agent, roots);
     const blanket = setting.config.allowances.find((rule) => coversCall(rule, call));
     return { ...setting, mode: modeOf(agent, setting), call, blanket, gitRunsPrograms, sawSecret };
   }
@@ -99,7 +91,7 @@ export function permissionsFeature(options: PermissionsOptions): Permissions {
 
   const feature: Feature = {
     hides: (tool, agent) =>
-      settingOfAgent(agent, true).config.restrictions.some(
+      settingOfAgent(agent).config.restrictions.some(
         (rule) => rule.verdict === 'deny' && rule.target.kind === 'tool' && namesTool(rule, tool),
       ),
     beforeStep(agent) {

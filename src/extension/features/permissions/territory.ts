@@ -1,6 +1,6 @@
 // What kind of place a path is, whatever the rules say.
 import { join, relative, sep } from 'node:path';
-import { isInside } from '../../core/paths';
+import { isInside, isTaken } from '../../core/paths';
 import {
   HOME_CREDENTIALS,
   PROTECTED_NAMES,
@@ -37,8 +37,12 @@ const OBEYED = [
 
 /** Whether one of a folder's protected files is a link that leads to `path`, or above it. */
 function isLinkedTo(folder: string, path: string): boolean {
-  const links = OBEYED.map((name) => join(folder, name)).filter((named) => destination(named) !== named);
-  return links.some((link) => isInside(path, destination(link)));
+  const present = OBEYED.filter((name) => isTaken(folder + sep + name.split('/')[0]));
+  return present.some((name) => {
+    const named = join(folder, name);
+    const real = destination(named);
+    return real !== named && isInside(path, real);
+  });
 }
 
 export class Territory {

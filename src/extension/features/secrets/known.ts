@@ -1,6 +1,7 @@
 // The secrets that Reins has come across. One that leaves its file is still hidden, since it may still work.
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stampOf } from '../../core/glance';
 import { isSecretFile } from '../../core/protected';
 import { valueMasker } from './masks';
 import { type Replacement, secretsInFile } from './values';
@@ -67,14 +68,5 @@ export class KnownSecrets {
         // What Reins cannot list, its commands cannot either.
       }
     }
-  }
-}
-
-function stampOf(path: string): string {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
-  } catch {
-    return '';
   }
 }

@@ -1,6 +1,7 @@
 // Splits a command line into everything that it would run and redirect.
 import { resolve } from 'node:path';
 import { type Command, type Redirect, type SyntaxNode, forEachChild, parse } from 'unbash';
+import { glance } from '../../../core/glance';
 import { type Folders, SUPPLIED, type Word, plainWord, readWord, under } from './words';
 import { launched, programOf, unwrap } from './wrappers';
 
@@ -47,18 +48,8 @@ export function unclearLine(unclear: string): Line {
   return { parts: [], redirections: [], unclear, lingers: true };
 }
 
-let latest: { key: string; line: Line } | undefined;
-
-/**
- * Planning, judging and starting a command each ask for its line. It expands globs, so it is kept only until the
- * event loop turns, and never across an approval or another command.
- */
-export function readLine(command: string, cwd: string, home: string): Line {
-  const key = [cwd, home, command].join('\0');
-  if (!latest) setImmediate(() => (latest = undefined));
-  if (latest?.key !== key) latest = { key, line: parseLine(command, cwd, home) };
-  return latest.line;
-}
+/** Planning, judging and starting a command each ask for its line. It expands globs, so it is not kept for long. */
+export const readLine = glance(parseLine);
 
 function parseLine(command: string, cwd: string, home: string): Line {
   if (command.length > MAX_LENGTH) return unclearLine(`it is longer than ${MAX_LENGTH} characters`);
