@@ -1,6 +1,6 @@
 import type { Agent } from '../core/agent';
 import { Composer } from '../features/composer';
-import { mediaContent, reserveMedia } from '../features/files/media';
+import { admitMedia } from '../features/files/media';
 import { quoteFile } from '../features/files/quote';
 import { renderIfNotebook } from '../features/notebooks';
 import type { Host } from '../host';
@@ -10,11 +10,7 @@ export function composeComposer(host: Host, lead: Agent, undo: Undo): Composer {
   return new Composer(lead, {
     confirm: host.confirm,
     quote: (...args) => quoteFile(renderIfNotebook, ...args),
-    async media(bytes, label, agent) {
-      const content = await mediaContent(bytes, label, agent);
-      reserveMedia(content, agent);
-      return content;
-    },
+    media: admitMedia,
     async source(source, agent, signal) {
       if (source !== 'diff') return (await host.gather?.(source, (path) => agent.exposure(path) !== 'guarded')) ?? '';
       return (await Promise.all(agent.roots.map((root) => undo.workingDiff(root, signal)))).join('\n');

@@ -9,7 +9,7 @@ import type { Agent } from '../core/agent';
 import type { Feature } from '../core/feature';
 import { spill } from '../features/compaction/spill';
 import { customToolsFeature } from '../features/custom-tools';
-import { mediaContent, reserveMedia } from '../features/files/media';
+import { admitMedia as media } from '../features/files/media';
 import { mcpFeature } from '../features/mcp';
 
 import { toolSearchFeature } from '../features/tool-search';
@@ -25,12 +25,6 @@ export interface Extensions {
   inventory: (agent: Agent) => Promise<PageSection[]>;
   /** Calls a server's tool for a hook, past the gate, and gives the text of its result. */
   callServer: (server: string, tool: string, input: unknown, agent: Agent, signal: AbortSignal) => Promise<string>;
-}
-
-async function media(bytes: Buffer, label: string, agent: Agent) {
-  const content = await mediaContent(bytes, label, agent);
-  reserveMedia(content, agent);
-  return content;
 }
 
 export function composeExtensions(host: Host, { safety }: { safety: Safety }): Extensions {

@@ -210,6 +210,7 @@ describe('a card', () => {
     ['git push origin main', 'off this machine'],
     ['git push -f', 'remote history'],
     ['git reset --hard', 'Discards'],
+    ['git restore --staged --worktree .', 'Discards'],
     ['cd pkg && npm publish', 'Publishes'],
     ['echo x > .git/hooks/pre-commit', 'is protected'],
   ])('flags %s', async (command, warning) => {

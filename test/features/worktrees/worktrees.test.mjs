@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { openWorktrees } from '../../../src/extension/adapters/worktrees/index.ts';
@@ -181,6 +181,22 @@ test('a removal waits for the merge before it in the same reply', async () => {
   expect((await reins.answer({ kind: 'accept' })).request.kind).toBe('edit');
   await reins.finish();
   expect([reins.text('new.txt'), reins.worktrees.list()]).toEqual(['precious', []]);
+});
+
+test.each([
+  (root) => `Read(/${root}/hr/**)`,
+  (root) => `Read(/${dirname(root)}/*/hr/pay)`,
+  (root) => `Read(/${root}/**/pay)`,
+])('a deny rule that names the project in full holds in its worktree too (%#)', async (rule) => {
+  const reins = await repository({ files: { 'a.txt': 'open', 'hr/pay': 'wages' } });
+  reins.put('.reins/settings.json', JSON.stringify({ permissions: { deny: [rule(reins.host.roots[0])] } }));
+  await reins.type('/worktree w');
+  const results = await reins.call(call('Read', { file_path: 'hr/pay' }), bash('sh -c "cat a.txt h?/p?y"'));
+  expect(results.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^Not allowed/),
+    expect.stringMatching(/^open/),
+  ]);
+  expect(JSON.stringify(results)).not.toContain('wages');
 });
 
 test('a conversation in a worktree has its own set-up, sandbox, search and checkpoints', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Confinement } from '../../core/policy';
 import { SYSTEM_PATH } from '../shell/custodian';
@@ -58,7 +58,6 @@ export async function startCell(site: Site, blueprint: Blueprint, confinement: C
     await supervisor.ready;
   } catch (error) {
     await supervisor.end();
-    rmSync(folder, { recursive: true, force: true });
     throw error;
   }
   return new Cell(supervisor, blueprint);

@@ -157,6 +157,7 @@ export class Supervisor {
     this.#child.kill('SIGKILL');
     this.#ended();
     await endTree(this.#tag);
+    this.#options.custodian.discard(this.#options.folder);
   }
 
   #prepare(): Worker {

@@ -27,7 +27,7 @@ const PIPES_AT_ONCE = 32;
 export class Custodian {
   readonly #store: string;
   readonly #tag = randomUUID();
-  readonly #folders: string[] = [];
+  readonly #folders = new Set<string>();
   readonly #pipes = new Map<string, string[]>();
   #serial = 0;
   #groups: number[] = [];
@@ -50,9 +50,15 @@ export class Custodian {
     this.#tell('');
     mkdirSync(parent, { recursive: true, mode: 0o700 });
     const folder = realpathSync(mkdtempSync(join(parent, prefix)));
-    this.#folders.push(folder);
+    this.#folders.add(folder);
     if (!folder.includes('\n')) this.#tell(`folder ${folder}\n`);
     return folder;
+  }
+
+  /** Removes a small folder that is no longer needed. */
+  discard(folder: string): void {
+    this.#pipes.delete(folder);
+    if (this.#folders.delete(folder)) rmSync(folder, { recursive: true, force: true });
   }
 
   /** A new named pipe in `folder`. Node's own pipes are sockets, on which `> /dev/stderr` fails. */
@@ -75,7 +81,7 @@ export class Custodian {
 
   async dispose(): Promise<void> {
     this.#closed = true;
-    if (!this.#serial && !this.#folders.length) return;
+    if (!this.#serial && !this.#folders.size) return;
     await endTree(this.#tag, this.groups());
     this.groups();
     // The watchdog removes the folders, which may be large, after Reins has gone.

@@ -26,7 +26,7 @@ async function fitApart(workerData: Unfitted, dist: string): Promise<Fitted> {
 }
 
 /** An image, or pages of a PDF, shrunk to what the API takes and followed by a caption. Errors name `label`. */
-export async function mediaContent(
+async function mediaContent(
   bytes: Buffer,
   label: string,
   agent: Agent,
@@ -44,6 +44,19 @@ export async function mediaContent(
   } catch (error) {
     throw new Error(`${label} cannot be shown as an image or PDF: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** An image or pages of a PDF, counted against what the history may hold. */
+export async function admitMedia(
+  bytes: Buffer,
+  label: string,
+  agent: Agent,
+  first?: number,
+  limit?: number,
+): Promise<Content[]> {
+  const content = await mediaContent(bytes, label, agent, first, limit);
+  reserveMedia(content, agent);
+  return content;
 }
 
 function plus(load: Load, content: Content[]): Load {
@@ -68,7 +81,7 @@ const inContext: Fold<Load> = {
 const promised = new WeakMap<Agent, { step: unknown; load: Load }>();
 
 /** Counts content that is about to enter the history, or throws if the API would then refuse every request. */
-export function reserveMedia(content: Content[], agent: Agent): void {
+function reserveMedia(content: Content[], agent: Agent): void {
   const step = agent.fold(transcript).lastReply;
   const logged = agent.fold(inContext);
   const ahead = promised.get(agent);

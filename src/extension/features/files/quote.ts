@@ -8,7 +8,7 @@ import { count } from '../../core/text/clip';
 import type { Outcome } from '../../core/tool';
 import { listFolder, missingFile } from './folder';
 import { withLineFeeds } from './replace';
-import { mediaContent, reserveMedia } from './media';
+import { admitMedia } from './media';
 import { excerpt } from './numbering';
 import { isPdf } from './pdf';
 
@@ -39,8 +39,7 @@ export async function quoteFile(
   const bytes = await readFile(path);
   // Such as a Git LFS pointer, or an error page that was saved in place of a download.
   if (!isPdf(bytes) && isUtf8(bytes) && !bytes.includes(0)) return quoteText(render, path, agent, first, limit);
-  const content = await mediaContent(bytes, basename(path), agent, first, limit);
-  reserveMedia(content, agent);
+  const content = await admitMedia(bytes, basename(path), agent, first, limit);
   return { content, view: { summary: isPdf(bytes) ? 'PDF' : 'image' } };
 }
 

@@ -6,6 +6,7 @@ import { messageOf } from '../../core/errors';
 import { birthOf } from '../../core/family';
 import type { Action } from '../../core/feature';
 import type { Fold } from '../../core/log';
+import { askSmallModel } from '../../core/small-model';
 import { clip } from '../../core/text/clip';
 import instructions from './classifier.md';
 
@@ -48,15 +49,10 @@ export async function classify(
     noted: [asked.reason, ...(asked.warnings ?? [])].filter(Boolean),
   };
   try {
-    const reply = await agent.aside(
+    const reply = await askSmallModel(
       'permission',
-      {
-        model: agent.conversation.model.smallModel(agent.choices.model),
-        maxTokens: 2048,
-        system: instructions.trim(),
-        tools: [],
-        messages: [{ role: 'user', content: [{ type: 'text', text: agent.mask(JSON.stringify(question)) }] }],
-      },
+      { maxTokens: 2048, system: instructions.trim(), text: JSON.stringify(question) },
+      agent,
       AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
     );
     const text = textsIn(reply.content).join('');

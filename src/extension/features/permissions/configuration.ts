@@ -4,7 +4,7 @@ import type { RuleListing } from '../../../protocol/panel';
 import type { Confinement } from '../../core/policy';
 import { type SettingsFile, valueAt } from '../../core/settings';
 import { GRANT_KEYS, asSettings, widenings } from './grants';
-import { destination, realFolders, settingFolder, settingGlobs } from './rules/globs';
+import { destination, realFolders, settingFolder, settingGlobs, withCopies } from './rules/globs';
 import { type Rule, type Verdict, hostName, parseRule } from './rules/rule';
 
 export interface Inputs {
@@ -68,6 +68,8 @@ function sourcesOf({ files, commandLine, loan, grants, trusted, roots: [anchor =
 export function configure(inputs: Inputs): Configuration {
   const { files, roots, project, userHome } = inputs;
   const checkouts = [...new Set([...roots, ...project])];
+  const [of, at] = [project[0], roots[0]];
+  const copy = of && at && !project.includes(at) ? { of, at } : undefined;
   const all = sourcesOf(inputs);
   const believed = all.filter(({ distrust }) => !distrust);
   const problems = files.flatMap(({ problem }) => problem ?? []);
@@ -104,11 +106,19 @@ export function configure(inputs: Inputs): Configuration {
 
   const rule = (verdict: Verdict) => (text: string, source: Source) => {
     const anchors = anchorsOf(source, verdict !== 'allow');
-    return parseRule(text, verdict, source.path, { anchors, roots: verdict === 'allow' ? roots : checkouts, userHome });
+    return parseRule(text, verdict, source.path, {
+      anchors,
+      roots: verdict === 'allow' ? roots : checkouts,
+      userHome,
+      copy,
+    });
   };
   const folder = (text: string, { anchor }: Source) => settingFolder(text, anchor, userHome);
   const globs = (restricts: boolean) => (text: string, source: Source) =>
-    anchorsOf(source, restricts).flatMap((anchor) => settingGlobs(text, anchor, userHome, restricts));
+    withCopies(
+      anchorsOf(source, restricts).flatMap((anchor) => settingGlobs(text, anchor, userHome, restricts)),
+      restricts ? copy : undefined,
+    );
 
   const managedOnly = all.some(
     ({ scope, json }) => scope === 'managed' && json.allowManagedPermissionRulesOnly === true,

@@ -7,6 +7,8 @@ import { Job, type Underway } from './job';
 import type { Visitor } from './workspace';
 
 const MAX_RUNNING = 50;
+/** Each holds the end of its output, so older ones are forgotten. */
+const MAX_OVER = 100;
 
 /** Commands that outlive their call. They end with Reins, so none of this is in the log. */
 export class Jobs {
@@ -39,6 +41,8 @@ export class Jobs {
   adopt(underway: Underway): Outcome & { content: string } {
     const job = new Job(underway);
     const { id } = job;
+    for (const old of this.all.filter(({ state }) => state !== 'running').slice(0, -MAX_OVER))
+      this.#jobs.delete(old.id);
     this.#jobs.set(id, job);
     void job.over.then((exit) => {
       const { agent, command } = job.execution;

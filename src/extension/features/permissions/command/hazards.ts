@@ -33,7 +33,10 @@ const HAZARDS: [RegExp, string, 'lasting'?][] = [
     'lasting',
   ],
   [/^git clean (?!(.* )?(-[a-z]*n|--dry-run))/s, 'Deletes untracked files.'],
-  [/^git (restore (?!--staged )|checkout (.* )?(--|\.|-f|--force) )/s, 'Discards uncommitted changes.'],
+  [
+    /^git (restore (?!--staged (?!(.* )?(--worktree|-W) ))|checkout (.* )?(--|\.|-f|--force) )/s,
+    'Discards uncommitted changes.',
+  ],
   [/^git stash (drop|clear) /, 'Deletes stashed work, which no checkpoint holds.', 'lasting'],
   [/^git branch (.* )?(-[a-z]*[DMf]|--force)/s, 'Deletes or overwrites a branch that may not be merged.', 'lasting'],
   [

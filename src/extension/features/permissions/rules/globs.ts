@@ -9,6 +9,14 @@ export interface Bases {
   anchors: readonly string[];
   roots: readonly string[];
   userHome: string;
+  /** For an agent in a worktree. */
+  copy?: Copy;
+}
+
+/** A project's folder, and where its worktree has it. */
+export interface Copy {
+  of: string;
+  at: string;
 }
 
 export type PathTest = (path: string) => boolean;
@@ -74,8 +82,26 @@ function absoluteGlobs(pattern: string, restricts: boolean): string[] {
     : globsUnder('/', pattern, restricts);
 }
 
+/** The globs, and for each that reaches into the project, one for the same files in the copy. */
+export function withCopies(globs: string[], copy: Copy | undefined): string[] {
+  if (!copy) return globs;
+  const copies = globs.flatMap((glob) => {
+    const segments = glob.split('/');
+    return segments.flatMap((segment, at) => {
+      const head = segments.slice(0, at + 1).join('/');
+      if (!head || !picomatch.isMatch(slashed(copy.of), head, { dot: true, windows: false, nonegate: true })) return [];
+      return [literal(copy.at), ...segments.slice(segment === '**' ? at : at + 1)].join('/');
+    });
+  });
+  return [...new Set([...globs, ...copies])];
+}
+
 /** A permission rule's path. One that `restricts` reaches further where the spelling leaves room. */
-export function ruleGlobs(written: string, { anchors, roots, userHome }: Bases, restricts: boolean): string[] {
+export function ruleGlobs(written: string, bases: Bases, restricts: boolean): string[] {
+  return withCopies(spelledGlobs(written, bases, restricts), restricts ? bases.copy : undefined);
+}
+
+function spelledGlobs(written: string, { anchors, roots, userHome }: Bases, restricts: boolean): string[] {
   const pattern = WINDOWS ? written.replaceAll(/\\(?![*?[\]{}()|])/g, '/') : written;
   if (pattern.startsWith('//') || (WINDOWS && /^[a-z]:/i.test(pattern))) return absoluteGlobs(pattern, restricts);
   if (/^~(\/|$)/.test(pattern)) return globsUnder(userHome, pattern.slice(1), restricts);
