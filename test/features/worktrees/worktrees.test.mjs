@@ -188,10 +188,10 @@ test.each([
   (root) => `Read(/${dirname(root)}/*/hr/pay)`,
   (root) => `Read(/${root}/**/pay)`,
 ])('a deny rule that names the project in full holds in its worktree too (%#)', async (rule) => {
-  const reins = await repository({ files: { 'a.txt': 'open', 'hr/pay': 'wages' } });
+  const reins = await repository({ files: { 'show.sh': 'echo open; cat hr/pay', 'hr/pay': 'wages' } });
   reins.put('.reins/settings.json', JSON.stringify({ permissions: { deny: [rule(reins.host.roots[0])] } }));
   await reins.type('/worktree w');
-  const results = await reins.call(call('Read', { file_path: 'hr/pay' }), bash('sh -c "cat a.txt h?/p?y"'));
+  const results = await reins.call(call('Read', { file_path: 'hr/pay' }), bash('sh show.sh'));
   expect(results.map(({ text }) => text)).toEqual([
     expect.stringMatching(/^Not allowed/),
     expect.stringMatching(/^open/),

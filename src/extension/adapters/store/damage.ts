@@ -2,10 +2,10 @@ import * as z from 'zod/mini';
 import type { Entry, EntryOf } from '../../../protocol/entries';
 
 const blocks = z.array(
-  z.union([
-    z.object({ type: z.literal('text'), text: z.string() }),
-    z.object({ type: z.string().check(z.refine((type) => type !== 'text')) }),
-  ]),
+  z.custom((block) => {
+    const { type, text } = Object(block);
+    return typeof (type === 'text' ? text : type) === 'string';
+  }),
 );
 const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });
 const input = z.object({ input: z.object({ content: blocks }) });
