@@ -4,53 +4,28 @@
 //
 // The model is an object in this process that answers after 500 ms. The commands are real.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { buildSync } from 'esbuild';
+import { scratchFolder } from '../scripts/lib/example.mjs';
+import { median } from './compare/stats.mjs';
+import { dist, hostFor, loadReins, replyWith } from './in-process.mjs';
+import { fillWithSources, lines } from './support.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'no-watcher': { type: 'boolean' } } });
 const count = Number(positionals[0] ?? 20_000);
-const repository = resolve(import.meta.dirname, '..');
-const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'reins-bench-')));
+const base = scratchFolder();
 process.on('exit', () => fs.rmSync(base, { recursive: true, force: true }));
-buildSync({
-  stdin: {
-    resolveDir: join(repository, 'src/extension'),
-    contents: `export * from './compose'; export * from './adapters/disk/disk-files';`,
-  },
-  outfile: join(base, 'reins.cjs'),
-  bundle: true,
-  platform: 'node',
-  mainFields: ['module', 'main'],
-  loader: { '.md': 'text' },
-  logLevel: 'error',
-  external: ['@anthropic-ai/*', 'jimp', '@cantoo/pdf-lib'],
-});
 if (values['no-watcher']) {
   fs.watch = () => {
     throw new Error('No watches are left.');
   };
 }
-const { compose, diskFiles } = createRequire(import.meta.url)(join(base, 'reins.cjs'));
+const reins = loadReins(base);
 
 const root = join(base, 'project');
-const lines = (length, line) => Array.from({ length }, (_, index) => `${line(index)}\n`).join('');
-for (let index = 0; index < count; index++) {
-  const folder = join(root, 'src', `area${Math.floor(index / 100)}`);
-  fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(
-    join(folder, `part${index}.js`),
-    lines(30, (line) => `export const part${index}_${line} = ${line};`),
-  );
-}
-fs.writeFileSync(
-  join(root, '.gitignore'),
-  lines(50, (line) => (line % 2 ? `*.ext${line}` : `out${line}/`)),
-);
+fillWithSources(root, count);
 fs.writeFileSync(
   join(root, 'long.txt'),
   lines(20_000, (line) => `line ${line} of a long file`),
@@ -58,7 +33,6 @@ fs.writeFileSync(
 
 const report = (what, figure) => console.log(`${what}: ${figure}`);
 const ms = (time) => `${time.toFixed(time < 10 ? 1 : 0)} ms`;
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 async function timed(what, work) {
   const start = performance.now();
   const result = await work();
@@ -76,26 +50,10 @@ function open() {
     waited = 0;
     await sleep(500);
     const command = script.shift();
-    const call = { type: 'tool_use', id: `call${performance.now()}`, name: 'Bash', input: { command } };
-    const content = [command ? call : { type: 'text', text: 'Done.' }];
-    return { model: 'claude-opus-5-6', content, stop: 'end_turn', usage: { input_tokens: 1, output_tokens: 1 } };
+    return replyWith(command ? [['Bash', { command }]] : []);
   }
-  const traits = { contextWindow: 1e6, maxTokens: 64_000, maxTokensCeiling: 64_000, efforts: [] };
-  const { conversation, undo } = compose({
-    roots: [root],
-    home: join(base, 'home/.reins'),
-    userHome: join(base, 'home'),
-    dist: join(repository, 'dist'),
-    model: { traits: async () => traits, smallModel: (model) => model, stream },
-    files: diskFiles,
-    defaults: { model: 'claude-opus-5-6', mode: 'bypassPermissions' },
-    attended: false,
-    trusted: () => true,
-    rules: { allow: ['Bash'], deny: [] },
-    credentials: () => [],
-    environment: async () => ({ PATH: process.env.PATH }),
-    caps: {},
-  });
+  const place = { root, userHome: join(base, 'home'), dist, mode: 'bypassPermissions' };
+  const { conversation, undo } = reins.compose(hostFor(reins, place, stream));
   for (const feature of undo.features) {
     for (const hook of ['beforeStep', 'beforeRun', 'afterRun'].filter((name) => feature[name])) {
       const inner = feature[hook];

@@ -5,65 +5,17 @@
 // The model is an object in this process that answers at once, so the figures hold none of the time for sending.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { buildSync } from 'esbuild';
+import { scratchFolder } from '../scripts/lib/example.mjs';
+import { median } from './compare/stats.mjs';
+import { dist, hostFor, loadReins, replyWith } from './in-process.mjs';
 
 const scale = Number(process.argv[2] ?? 1);
-const repository = resolve(import.meta.dirname, '..');
-const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'reins-bench-')));
-const bundle = join(base, 'reins.cjs');
-buildSync({
-  stdin: {
-    resolveDir: join(repository, 'src/extension'),
-    contents: `export * from './compose'; export { historyOf } from './compose/endurance';
-      export * from './adapters/disk/disk-files'; export * from './adapters/store/project';`,
-  },
-  outfile: bundle,
-  bundle: true,
-  platform: 'node',
-  loader: { '.md': 'text' },
-  logLevel: 'error',
-  external: ['@anthropic-ai/*', 'jimp', '@cantoo/pdf-lib'],
-});
-const reins = createRequire(import.meta.url)(bundle);
-
-/** This function is also run from its text, in a fresh process. */
-function hostFor({ diskFiles }, root, dist, stream) {
-  const traits = {
-    id: 'claude-opus-5-6',
-    contextWindow: 1e9,
-    maxTokens: 64_000,
-    maxTokensCeiling: 64_000,
-    efforts: [],
-  };
-  return {
-    roots: [root],
-    home: `${root}-home/.reins`,
-    userHome: `${root}-home`,
-    dist,
-    model: { traits: async () => traits, smallModel: (model) => model, stream },
-    files: diskFiles,
-    defaults: { model: 'claude-opus-5-6' },
-    attended: false,
-    trusted: () => true,
-    rules: { allow: [], deny: [] },
-    credentials: () => [],
-    environment: async () => ({}),
-    caps: { usd: 1e9 },
-  };
-}
-
-const reply = (block) => ({
-  model: 'claude-opus-5-6',
-  content: [block],
-  stop: 'end_turn',
-  usage: { input_tokens: 1000, output_tokens: 50 },
-});
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const base = scratchFolder();
+const reins = loadReins(base);
+const placeOf = (root) => ({ root, userHome: `${root}-home`, dist });
 const report = (what, figure) => console.log(`${what}: ${figure}`);
 
 /** A conversation whose model reads a file of `lines` lines in each round, with new content each time. */
@@ -73,14 +25,14 @@ function reader(name, lines) {
   fs.writeFileSync(join(root, 'AGENTS.md'), 'Be brief.');
   const roundMs = [];
   let [left, serial, answeredAt] = [0, 0, 0];
-  const host = hostFor(reins, root, join(repository, 'dist'), async () => {
+  const host = hostFor(reins, placeOf(root), async () => {
     if (answeredAt) roundMs.push(performance.now() - answeredAt);
     answeredAt = 0;
-    if (left-- <= 0) return reply({ type: 'text', text: 'The files were read.' });
+    if (left-- <= 0) return replyWith([], 'The files were read.');
     const file_path = `${++serial % 50}.txt`;
     fs.writeFileSync(join(root, file_path), `const value = compute(${serial}); // a line of code\n`.repeat(lines));
     answeredAt = performance.now();
-    return reply({ type: 'tool_use', id: `call_${serial}`, name: 'Read', input: { file_path } });
+    return replyWith([['Read', { file_path }]]);
   });
   const session = reins.compose(host);
   async function run(rounds) {
@@ -95,8 +47,8 @@ function reader(name, lines) {
 
 /** The median time of `work` in five fresh processes, with the code loaded and not yet warm. */
 function cold(root, work, ...args) {
-  const script = `const reins = require(${JSON.stringify(bundle)});
-    const host = (${hostFor})(reins, ...${JSON.stringify([root, join(repository, 'dist')])});
+  const script = `const reins = require(${JSON.stringify(reins.bundle)});
+    const host = (${hostFor})(reins, ${JSON.stringify(placeOf(root))});
     const start = performance.now();
     (${work})(reins, host, ...${JSON.stringify(args)}).then(() => { console.log(performance.now() - start); process.exit(); });`;
   return `${Math.round(median(Array.from({ length: 5 }, () => Number(execFileSync(process.execPath, ['-e', script])))))} ms`;

@@ -27,7 +27,7 @@ const row = (...cells) => console.log(cells.map((cell) => String(cell).padStart(
 async function soak(editor, load) {
   const [start, busyAtStart] = [now(), busyMs()];
   const samples = [];
-  const blocks = [];
+  const blocks = { 'running Reins': [], 'running other code': [], 'waiting in a system call': [] };
   row('minute', 'cycle', 'heap MB', 'RSS MB', 'handles', 'children', 'longest ms', 'core');
   for (let cycle = 1; now() - start < minutes * 60_000; cycle++) {
     const began = [];
@@ -57,7 +57,8 @@ async function soak(editor, load) {
       const act = began.findLast(({ at }) => at <= from)?.name ?? 'start';
       const [all, running, waiting] = [ms, ran, queued].map(Math.round);
       console.log(`    ${all} ms in "${act}" (ran ${running}, and waited ${waiting} more for a core) ${cause}`);
-      blocks.push(ms);
+      const isOurs = cause.startsWith('reins.');
+      blocks[ran <= LIMIT_MS ? 'waiting in a system call' : isOurs ? 'running Reins' : 'running other code'].push(all);
     }
   }
   // The first cycles load and compile code.
@@ -65,7 +66,8 @@ async function soak(editor, load) {
   const change = (name, show = String) => `${name} ${show(first[name])} to ${show(last[name])}`;
   const changes = [change('heap', megabytes), change('rss', megabytes), change('handles'), change('children')];
   console.log(`From the third cycle to the last: ${changes.join(', ')}.`);
-  console.log(`Blocks over ${LIMIT_MS} ms: ${blocks.length}. Longest: ${Math.round(Math.max(0, ...blocks))} ms.`);
+  for (const [kind, all] of Object.entries(blocks))
+    console.log(`Blocks over ${LIMIT_MS} ms, ${kind}: ${all.length ? `${all.join(', ')} ms` : 'none'}.`);
 }
 
 const root = join(scratchFolder(), 'project');

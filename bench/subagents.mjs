@@ -8,10 +8,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { scratchFolder } from '../scripts/lib/example.mjs';
 import { API_KEY, call, startApi } from '../test/support/api-server.mjs';
+import { median } from './compare/stats.mjs';
 
 const SLOW_MS = 500;
 const REPEATS = 7;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const agent = (prompt, subagent_type) => call('Agent', { description: 'Work', prompt, subagent_type });
 const api = await startApi();
 

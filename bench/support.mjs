@@ -1,16 +1,41 @@
 // What the scripts in this folder share.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 export const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 export const lines = (length, line) => times(length, (index) => `${line(index)}\n`).join('');
 
 export async function until(holds) {
   for (const deadline = Date.now() + 120_000; !(await holds()); await sleep(10))
     if (Date.now() > deadline) throw new Error(`This never came true: ${holds}`);
+}
+
+/**
+ * Has the test server make these calls, one in each reply. The function that this returns gives the time from now to the
+ * first request, and from each request to the next. It throws if a call failed.
+ */
+export function timedScript(api, calls, last = 'Done.') {
+  const marks = [performance.now()];
+  const marking = (step) => () => marks.push(performance.now()) && step;
+  api.reset();
+  api.play([...calls.map((each) => ({ calls: [each] })), { say: last }].map(marking));
+  return () => {
+    assert.deepEqual(
+      [
+        api.problems,
+        api
+          .results()
+          .slice(calls.length ? -calls.length : Infinity)
+          .filter(({ isError }) => isError),
+      ],
+      [[], []],
+    );
+    const [first, ...rounds] = marks.slice(1).map((mark, index) => mark - marks[index]);
+    return { first, rounds };
+  };
 }
 
 /** Writes text as it is, and anything else as JSON. */

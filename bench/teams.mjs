@@ -4,35 +4,20 @@
 //
 // The model is an object in this process that answers at once, so the figures hold none of the time for sending.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { buildSync } from 'esbuild';
+import { scratchFolder } from '../scripts/lib/example.mjs';
 import { race } from '../test/adapters/tasks/race.mjs';
+import { dist, hostFor, loadReins, replyWith } from './in-process.mjs';
 
 const tasks = Number(process.argv[2] ?? 1000);
 const TEAMMATES = 20;
-const repository = resolve(import.meta.dirname, '..');
-const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'reins-bench-')));
+const base = scratchFolder();
 const root = join(base, 'project');
 fs.mkdirSync(root);
-buildSync({
-  stdin: {
-    resolveDir: join(repository, 'src/extension'),
-    contents: `export * from './compose'; export * from './adapters/disk/disk-files';
-      export * from './adapters/store/project';`,
-  },
-  outfile: join(base, 'reins.cjs'),
-  bundle: true,
-  platform: 'node',
-  loader: { '.md': 'text' },
-  logLevel: 'error',
-  external: ['@anthropic-ai/*', 'jimp', '@cantoo/pdf-lib'],
-});
-const reins = createRequire(import.meta.url)(join(base, 'reins.cjs'));
+const reins = loadReins(base);
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc');
 
@@ -52,40 +37,23 @@ function heap() {
   return process.memoryUsage().heapUsed;
 }
 
-let [leadCalls, serial, onTeammate] = [[], 0, undefined];
+let [leadCalls, onTeammate] = [[], undefined];
 async function stream({ system, messages }) {
   const isTeammate = system.includes('a teammate who stays');
   if (isTeammate) onTeammate?.(performance.now());
   const taskId = /claimed this task.*\n#(\d+)/.exec(messages.at(-1).content.at(-1).text ?? '')?.[1];
   const calls = isTeammate ? (taskId ? [['TaskUpdate', { taskId, status: 'completed' }]] : []) : leadCalls.splice(0);
-  const blocks = calls.map(([name, input]) => ({ type: 'tool_use', id: `call_${++serial}`, name, input }));
-  const content = blocks.length ? blocks : [{ type: 'text', text: 'Ready.' }];
-  return { model: 'claude-opus-5-6', content, stop: 'end_turn', usage: { input_tokens: 1000, output_tokens: 50 } };
+  return replyWith(calls, 'Ready.');
 }
-const traits = { id: 'claude-opus-5-6', contextWindow: 1e9, maxTokens: 64_000, maxTokensCeiling: 64_000, efforts: [] };
-const home = join(base, 'home/.reins');
-const { conversation, composer } = reins.compose({
-  roots: [root],
-  home,
-  userHome: join(base, 'home'),
-  dist: join(repository, 'dist'),
-  model: { traits: async () => traits, smallModel: (model) => model, stream },
-  files: reins.diskFiles,
-  defaults: { model: traits.id },
-  attended: false,
-  trusted: () => true,
-  rules: { allow: [], deny: [] },
-  credentials: () => [],
-  environment: async () => ({}),
-  caps: {},
-});
+const host = hostFor(reins, { root, userHome: join(base, 'home'), dist }, stream);
+const { conversation, composer } = reins.compose(host);
 function lead(...calls) {
   leadCalls = calls;
   conversation.send('Go on.');
   return conversation.idle();
 }
 
-const project = reins.projectFolder(home, root);
+const project = reins.projectFolder(host.home, root);
 fs.mkdirSync(project, { recursive: true });
 const { ms, ...raced } = await race(project, { tasks, processes: 8, kills: 12 });
 console.log(`8 processes race for ${tasks} tasks: ${(ms / 1000).toFixed(1)} s`, raced);
