@@ -62,11 +62,12 @@ function identityOf(entry: Entry): string {
 
 /**
  * Reads a log without parsing its bulk. Results come without their content, and prefixes, compactions and the entries
- * that only lead up to another are left out, unless they have the fact `wanted`. Any other than a regular log is read whole.
+ * that only lead up to another are left out, unless they have the object `wanted`. Any other than a regular log is read whole.
  */
 export function skimLog(folder: string, wanted: string): Pick<LogContent, 'entries' | 'damaged'> {
   const bytes = readFileSync(logFile(folder));
-  const marker = Buffer.from(`"${wanted}":`);
+  // Without its opening quote, which is the commonest byte of all and would slow the search.
+  const marker = Buffer.from(`${wanted}":{`);
   const entries: Entry[] = [];
   let marked = bytes.indexOf(marker);
   for (let start = 0, id = 1, end; start < bytes.length; start = end + 1, id++) {
@@ -83,8 +84,17 @@ export function skimLog(folder: string, wanted: string): Pick<LogContent, 'entri
   return { entries, damaged: 0 };
 }
 
-function resultFrom([, id, parent, agent, at, call, status]: string[]): Entry | undefined {
+function resultFrom(head: RegExpExecArray): Entry | undefined {
+  const { 1: id, 2: parent, 3: agent, 4: at, 5: call, 6: status } = head;
   if (!call) return undefined;
-  const stamp = { id: Number(id), parent: Number(parent) || null, agent, at: Number(at) };
-  return { ...stamp, type: 'result', call, status, content: [] } as Entry;
+  return {
+    id: Number(id),
+    parent: Number(parent) || null,
+    agent,
+    at: Number(at),
+    type: 'result',
+    call,
+    status,
+    content: [],
+  } as Entry;
 }

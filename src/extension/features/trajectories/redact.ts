@@ -10,6 +10,7 @@ const NAMED_VALUE = new RegExp(
 
 /** What a text gives away by its wording, as variables. Once known, each is hidden wherever else it stands. */
 export function namedSecrets(text: string): Record<string, string>[] {
+  if (text.search(NAMED_VALUE) < 0) return [];
   const values = [...text.matchAll(NAMED_VALUE)].map(([, value = '']) => value);
   return values.filter((value) => /\d/.test(value) && /[a-z]/i.test(value)).map((secret) => ({ secret }));
 }
