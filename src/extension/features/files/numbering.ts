@@ -18,9 +18,10 @@ export function excerpt(content: string, first = 1, limit = Infinity): Excerpt {
   const shown: string[] = [];
   let room = MAX_READ_BYTES;
   let cut = false;
+  const fits = Buffer.byteLength(content) <= room;
   for (const line of lines.slice(first - 1, first - 1 + limit)) {
     const number = first + shown.length;
-    room -= Buffer.byteLength(line);
+    if (!fits) room -= Buffer.byteLength(line);
     if (room < 0 && shown.length) break;
     cut = room < 0;
     const text = cut

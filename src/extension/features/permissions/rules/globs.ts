@@ -40,13 +40,17 @@ export function asSpecifier(path: string): string {
 /** Each glob covers what is below its matches too. */
 export function pathTest(globs: string[], nocase = process.platform !== 'linux'): PathTest {
   let pattern: RegExp | undefined;
-  const compile = () => {
-    const all = globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]);
-    const sources = all.map((glob) => picomatch.makeRe(glob, { dot: true, windows: false, nonegate: true }).source);
-    // Without the `s` flag, a name with a line break would slip past `**`.
-    return new RegExp(sources.join('|'), nocase ? 'is' : 's');
-  };
+  // Without the `s` flag, a name with a line break would slip past `**`.
+  const compile = () => new RegExp(globs.map(sourceOf).join('|'), nocase ? 'is' : 's');
   return (path) => globs.length > 0 && (pattern ??= compile()).test(slashed(path));
+}
+
+function sourceOf(glob: string): string {
+  // Most are plain paths, and forty of picomatch's expressions take longer to compile than two rounds.
+  if (/^(\/[\w .-]+)+$/.test(glob)) return `^${glob.replaceAll('.', '\\.')}(?=/|$)(?!.*/\\.\\.?(?:/|$))`;
+  return [glob, `${glob.replace(/\/$/, '')}/**`]
+    .map((each) => picomatch.makeRe(each, { dot: true, windows: false, nonegate: true }).source)
+    .join('|');
 }
 
 /**

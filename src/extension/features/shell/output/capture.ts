@@ -128,9 +128,9 @@ export class Capture {
   /** A flood is shown as samples, since nobody could read more. */
   #show(text: string): void {
     if (!this.#showLive) return;
-    this.#live = endOf(this.#live + text, LIVE_LENGTH);
+    this.#live = bounded(this.#live + text);
     this.#liveTimer ??= setTimeout(() => {
-      this.#showLive?.(this.#live);
+      this.#showLive?.(endOf(this.#live, LIVE_LENGTH));
       this.#live = '';
       this.#liveTimer = undefined;
     }, LIVE_INTERVAL_MS);
