@@ -20,7 +20,14 @@ export class OutputPipe {
     this.#reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     this.writer = openSync(path, constants.O_WRONLY);
     this.#socket = new Socket({ fd: this.#reader, readable: true, writable: false });
-    this.#socket.on('data', (chunk) => this.#output?.(chunk)).on('error', () => undefined);
+    this.#socket.on('error', () => undefined);
+    this.#socket.on('data', (chunk) => {
+      this.#output?.(chunk);
+      // Node would hand over 32 chunks of a flood in a row, while all else on the thread waits.
+      if (chunk.length < CHUNK / 4 || this.#socket.isPaused()) return;
+      this.#socket.pause();
+      setImmediate(() => this.#socket.resume());
+    });
   }
 
   /** Hands over what has been written so far. Later output is read and dropped, so that its writer never blocks. */
@@ -28,6 +35,8 @@ export class OutputPipe {
     closeSync(this.writer);
     // Nothing waits for this, and its folder is removed in the end anyway.
     setTimeout(() => rm(this.path, () => undefined), 5).unref();
+    // What was read during a pause comes first. Reading it emits it.
+    while (this.#socket.readableLength) this.#socket.read();
     const buffer = Buffer.allocUnsafe(CHUNK);
     for (let left = LAST_READS; left && !this.#socket.destroyed; left--) {
       let length: number;

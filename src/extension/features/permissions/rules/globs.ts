@@ -94,7 +94,9 @@ export function withCopies(globs: string[], copy: Copy | undefined): string[] {
     return segments.flatMap((segment, at) => {
       const head = segments.slice(0, at + 1).join('/');
       if (!head || !picomatch.isMatch(slashed(copy.of), head, { dot: true, windows: false, nonegate: true })) return [];
-      return [literal(copy.at), ...segments.slice(segment === '**' ? at : at + 1)].join('/');
+      const rest = segments.slice(segment === '**' ? at : at + 1);
+      // A rule that closes the whole checkout is a reason to work in a copy.
+      return rest.length ? [literal(copy.at), ...rest].join('/') : [];
     });
   });
   return [...new Set([...globs, ...copies])];
