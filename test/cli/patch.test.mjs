@@ -84,7 +84,7 @@ test('from a subfolder, dependencies and links lead into the copy, and ignored f
   const { result, seen } = await reins.play(steps, ['--allowedTools', 'Bash'], { cwd: reins.path('app') });
 
   expect(seen).toContain(String.raw`new\ndependency\nold`);
-  expect(reins.api.requests[1].messages.at(-1).content[1].content[0].text.match(/patch\.\w+\/lib/g)).toHaveLength(2);
+  expect(seen).toMatch(/patch\.\w+\/lib\\n[^\\]+patch\.\w+\/lib\\n/);
   expect(seen).not.toContain('.env');
   expect(result.patch.files.toSorted()).toEqual(['app/local.cfg', 'app/own.js']);
   reins.expectUntouched();

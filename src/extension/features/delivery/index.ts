@@ -5,6 +5,7 @@ import type { Agent } from '../../core/agent';
 import type { Deliver, Delivered } from '../../core/delivery';
 import type { Feature } from '../../core/feature';
 import { settleEdits } from '../../core/gate/edits';
+import { judge } from '../../core/gate/judge';
 import { isOwnCall } from '../../core/gate/own-call';
 import { NOT_RUN, failure, recordResult } from '../../core/gate/results';
 import { approveAndRun, planRun } from '../../core/gate/run';
@@ -99,8 +100,12 @@ export function deliveryFeature(workOf: WorkOf): { feature: Feature; deliver: De
       if (isOurs(call.name) && !isOwnCall(call.id)) throw new Error(`There is no tool ${call.name}.`);
       return call;
     },
-    judge: ({ call }) =>
-      isOurs(call.name) && inputOf(call).review ? { verdict: 'ask', by: 'person', reason: '' } : undefined,
+    judge({ call, effects }, agent) {
+      if (!isOurs(call.name) || !inputOf(call).review) return undefined;
+      // The card keeps the reason that it would have had, such as a place outside the workspace.
+      const { verdict, reason } = judge({ call: { ...call, input: {} }, effects }, agent);
+      return { verdict: 'ask', by: 'person', reason: verdict === 'ask' ? reason : '' };
+    },
     recover(lead, resuming) {
       const waiting = resuming && !lead.fold(transcript).open.size ? waitingCalls(lead) : [];
       for (const draft of new Set(waiting.map((call) => inputOf(call).draft))) {
