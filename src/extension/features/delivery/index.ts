@@ -107,12 +107,14 @@ export function deliveryFeature(workOf: WorkOf): { feature: Feature; deliver: De
       return { verdict: 'ask', by: 'person', reason: verdict === 'ask' ? reason : '' };
     },
     recover(lead, resuming) {
-      const waiting = resuming && !lead.fold(transcript).open.size ? waitingCalls(lead) : [];
+      const waiting = resuming ? waitingCalls(lead) : [];
+      // The changes of a remote command come while its call is open, and that turn is to go on.
+      const quiet = !lead.fold(transcript).open.size;
       for (const draft of new Set(waiting.map((call) => inputOf(call).draft))) {
         const own = waiting.filter((call) => inputOf(call).draft === draft);
         lead.perform(async (agent, signal) => {
           const { text } = await carryOut(draft, own, agent, signal);
-          agent.tell(`The user reviewed changes that were made elsewhere.\n${text}`);
+          agent.tell(`The user reviewed changes that were made elsewhere.\n${text}`, { quiet });
         });
       }
     },
