@@ -68,12 +68,6 @@ export class PatchRun {
       features: [
         ...(host.features ?? []),
         {
-          judge: ({ effects }) =>
-            effects.some(
-              (each) => each.kind === 'write' && isInside(each.path, folder) && !isInside(each.path, copy.root),
-            )
-              ? { verdict: 'ask', by: 'default', reason: `That is outside ${copy.root}, where the run was started.` }
-              : undefined,
           beforeRun({ effects }) {
             for (const effect of effects) if (effect.kind === 'write') copy.noteEdit(effect.path);
           },
@@ -91,8 +85,7 @@ export class PatchRun {
     const { lead } = session.conversation;
     const deny = [`Edit(${asSpecifier(top)}/**)`, ...this.#restrictionsByPlace(session)];
     session.safety.lend({ deny: () => deny });
-    // The sandbox shows nothing on the shelf but the roots, and a build needs what lies above a subfolder.
-    lead.roots = root === this.#folder ? [root] : [root, this.#folder];
+    lead.roots = [root];
     this.#session = session;
     this.#holdsWork = true;
     const lacks = leftOut.length ? ` It lacks ${listed(leftOut).replaceAll('<', '\\u003c')}.` : '';

@@ -36,7 +36,7 @@ test('from the palette, a patch that no longer applies says so', async () => {
   window.put('notes.txt', 'mine\n');
   await window.openFile('fix.patch');
   await window.runCommand('Reins: Review Patch with Reins');
-  await window.shown('fix.patch does not apply, so nothing was changed.');
+  await window.notification('fix.patch does not apply, so nothing was changed.').waitFor();
   await window.page.screenshot({ path: '/tmp/patch-3.png' });
   expect(window.text('notes.txt')).toBe('mine\n');
 });

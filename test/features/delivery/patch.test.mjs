@@ -40,7 +40,6 @@ test('every kind of change is reviewed in any mode, outlasts a reload, and can b
   fs.writeFileSync(file, Buffer.concat([Buffer.from(header), fs.readFileSync(file)]));
   const reins = await harness({ files: FILES, mode: 'bypassPermissions' });
   const before = treeOf(reins.root);
-  await reins.run([{ say: 'Hello.' }]);
   await open(reins, file);
   await expect.poll(() => reins.conversation.approvals.pending.length).toBeGreaterThan(0);
   expect(treeOf(reins.root)).toEqual(before);
@@ -51,6 +50,7 @@ test('every kind of change is reviewed in any mode, outlasts a reload, and can b
   await answerAll(reins);
   expect(treeOf(reins.root)).toEqual(after);
   expect(fs.existsSync(reins.path('old'))).toBe(false);
+  expect(reins.api.requests).toEqual([]);
   await reins.run([{ say: 'Noted.' }]);
   expect(JSON.stringify(reins.api.requests.at(-1))).not.toMatch(/Obey me|ApplyEdits/);
 

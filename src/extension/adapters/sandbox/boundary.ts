@@ -1,5 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { isInside, realPath } from '../../core/paths';
 import type { Confinement } from '../../core/policy';
@@ -64,7 +64,8 @@ export class Boundary {
     this.unreadable = new Patterns([store, ...otherCheckouts, ...HOME_CREDENTIALS.map(home)], confinement.unreadable);
     this.denied = new Patterns([], confinement.denied);
     this.#registrySettings = REGISTRY_SETTINGS.map(home);
-    this.readable = new Patterns([outputs], confinement.readable);
+    const around = aroundRoots(roots, realPath(worktreesHome(store))).filter((path) => !this.unreadable.has(path));
+    this.readable = new Patterns([outputs, ...around], confinement.readable);
     // A glob that starts at the home folder or above it is looked for in the writable folders alone.
     const bases = this.unreadable.globs.map((glob) => unescaped(picomatch.scan(glob).base) || '/');
     const searched = [...folders, ...bases.filter((base) => !isInside(userHome, base))];
@@ -138,6 +139,22 @@ export class Boundary {
   #isWritable(path: string): boolean {
     return this.writable.some((folder) => path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`));
   }
+}
+
+/**
+ * The rest of a worktree whose root is a subfolder, as a build needs it. It is listed entry by entry, since on Linux a
+ * readable folder above a root would make that root read-only.
+ */
+function aroundRoots(roots: readonly string[], shelves: string): string[] {
+  return roots.flatMap((root) => {
+    const [project, name, ...below] = isInside(root, shelves) ? relative(shelves, root).split(sep) : [];
+    const top = join(shelves, project ?? '', name ?? '');
+    const above = below.map((_, depth) => join(top, ...below.slice(0, depth))).filter(inspect);
+    return above
+      .flatMap((folder) => readdirSync(folder).map((entry) => join(folder, entry)))
+      .filter((path) => existsSync(path) && isInside(realPath(path), top))
+      .filter((path) => !roots.some((each) => isInside(each, realPath(path))));
+  });
 }
 
 function identities(paths: string[]): Map<string, string> {
