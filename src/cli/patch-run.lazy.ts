@@ -12,7 +12,6 @@ import type { Session } from '../extension/compose';
 import { messageOf } from '../extension/core/errors';
 import { describeEvidence } from '../extension/core/evidence-text';
 import { isInside } from '../extension/core/paths';
-import { valueAt } from '../extension/core/settings';
 import { clip, count } from '../extension/core/text/clip';
 import { asSpecifier } from '../extension/features/permissions/rules/globs';
 import type { Host } from '../extension/host';
@@ -60,7 +59,7 @@ export class PatchRun {
     this.host = {
       ...host,
       relocate,
-      proof: proof && { checks: proof.checks.map(relocate), protect: proof.protect.map(relocate) },
+      proof: proof && { ...proof, checks: proof.checks.map(relocate) },
       async environment() {
         const variables = Object.entries(await host.environment());
         return Object.fromEntries(variables.map(([key, value]) => [key, value && relocate(value)]));
@@ -83,7 +82,7 @@ export class PatchRun {
     const { top, root, leftOut } = this.#copy;
     if (leftOut.length) progress(`Not copied, as secret, large or unreadable: ${listed(leftOut)}`);
     const { lead } = session.conversation;
-    const deny = [`Edit(${asSpecifier(top)}/**)`, ...this.#restrictionsByPlace(session)];
+    const deny = [`Edit(${asSpecifier(top)}/**)`];
     session.safety.lend({ deny: () => deny });
     lead.roots = [root];
     this.#session = session;
@@ -133,20 +132,5 @@ export class PatchRun {
     } catch (error) {
       progress(`The copy could not be removed: ${messageOf(error)}`);
     }
-  }
-
-  /** What is forbidden by its absolute place in the checkout is forbidden in the copy too. */
-  #restrictionsByPlace({ safety }: Session): string[] {
-    const ofSandbox = (key: string, tool: string) =>
-      safety.settings
-        .files()
-        .flatMap(({ json }) => [valueAt(json, ['sandbox', 'filesystem', key]) ?? []].flat())
-        .filter((path) => typeof path === 'string')
-        .map((path) => `${tool}(${path.replace(/^\/+/, '//')})`);
-    const rules = safety.report().rules.flatMap(({ rule, verdict }) => (verdict === 'allow' ? [] : rule));
-    return [...rules, ...ofSandbox('denyRead', 'Read'), ...ofSandbox('denyWrite', 'Edit')].flatMap((written) => {
-      const rule = written.replace('(~/', () => `(/${this.host.userHome}/`);
-      return this.#copy.relocate(rule) === rule ? [] : this.#copy.relocate(rule);
-    });
   }
 }

@@ -77,7 +77,7 @@ test('from a subfolder, dependencies and links lead into the copy, and ignored f
   const command = 'echo new > own.js; cat ../node_modules/{own,dep/index.js,lib/index.js}; mkdir build; touch build/x';
   const calls = [
     bash(command),
-    bash('readlink far; cat ../.venv/app.pth; ls -a ..'),
+    bash('readlink far; cat ../.venv/app.pth; ls -a ..; git log --format=%s'),
     call('Read', { file_path: 'local.cfg' }),
   ];
   const steps = [{ calls }, { calls: [write('local.cfg', 'b\n'), write('../above.txt', 'x')] }, DONE];
@@ -86,6 +86,7 @@ test('from a subfolder, dependencies and links lead into the copy, and ignored f
   expect(seen).toContain(String.raw`new\ndependency\nold`);
   expect(seen).toMatch(/patch\.\w+\/lib\\n[^\\]+patch\.\w+\/lib\\n/);
   expect(seen).not.toContain('.env');
+  expect(seen).toContain('Start');
   expect(result.patch.files.toSorted()).toEqual(['app/local.cfg', 'app/own.js']);
   reins.expectUntouched();
   reins.apply(reins.path('app'));

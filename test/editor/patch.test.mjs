@@ -30,6 +30,11 @@ test('a patch opens from the explorer, is reviewed hunk by hunk, and is undone',
   await window.shown('1 file of fix.patch not applied, or only in part.');
   expect([window.text('notes.txt'), window.text('gone.txt')]).toEqual([TEXT.replace('line 2\n', 'second\n'), null]);
   await window.page.screenshot({ path: '/tmp/patch-2.png' });
+
+  await window.chat.getByText('/patch fix.patch').hover();
+  await window.button('Restore to Here').click();
+  await window.answer('Restore', 'Restore');
+  await expect.poll(() => ['notes.txt', 'gone.txt'].map(window.text)).toEqual([TEXT, 'gone\n']);
 });
 
 test('from the palette, a patch that no longer applies says so', async () => {

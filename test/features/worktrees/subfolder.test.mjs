@@ -11,19 +11,16 @@ test('from a subfolder, commands read the rest of their worktree, write only the
     'lib/a.txt': 'above\n',
     'lib/no.txt': 'hush-2',
   };
-  const host = ({ root }) => ({ roots: [join(root, 'apps/web')] });
+  const host = ({ root }) => ({ roots: [join(root, 'apps/web')], attended: false });
   const reins = await harness({ files, host, allow: ['Bash'], deny: ['Read(../../lib/no.txt)'] });
   sh(reins.root, COMMIT);
   const { parallel, conversation } = reins.session;
   await parallel.isolation.open('other', conversation.lead);
   await parallel.enter('own', conversation.lead);
 
-  const script = `for (const name of ['.env', '../../lib/no.txt', '../../../other/lib/a.txt'])
-    try { console.log(fs.readFileSync(name, 'utf8')) } catch {}`;
-  reins.put(join(conversation.lead.roots[0], 'read.js'), `const fs = require('fs'); ${script}`);
-  const command =
-    'cat ../../lib/a.txt ../api/b.txt; node read.js; touch ../../lib/x; touch x; git status --short .. ../../lib/x';
-  const [{ text }] = await reins.call(call('Bash', { command }));
+  const reads = 'cat ../../lib/a.txt ../api/b.txt .env ../../lib/no.txt ../../../other/lib/a.txt 2> /dev/null';
+  reins.put(join(conversation.lead.roots[0], 'try.sh'), `${reads}; touch x ../../lib/x; git status --short`);
+  const [{ text }] = await reins.call(call('Bash', { command: 'sh try.sh' }));
   expect(text).toMatch(/^above\nbeside\n/);
   expect(text).toContain('?? x');
   expect(text.slice(1)).not.toMatch(/hush|above|\?\? .*lib/);

@@ -62,7 +62,8 @@ export async function wrapOnLinux(
   });
   // The runtime can show a folder only at its own path.
   const binds = own.standIns.map(({ folder, at }) => ` --bind ${quoted(folder)} ${quoted(at)}`).join('');
-  return line.replace('--ro-bind / /', (root) => root + binds);
+  // Git stops looking for its repository at a mount, and a worktree's subfolder is one.
+  return line.replace('--ro-bind / /', (root) => `${root}${binds} --setenv GIT_DISCOVERY_ACROSS_FILESYSTEM 1`);
 }
 
 export async function wrapOnMac(
