@@ -10,6 +10,7 @@ import { bugfix } from './bugfix.mjs';
 import { editModule, modules, oneEach, readModule, search, shell, smallModules } from './calls.mjs';
 import { largeProject, range } from './fixtures.mjs';
 import { billMetrics, roundMetrics } from './metrics.mjs';
+import { zod } from './zod.mjs';
 
 export const scenarios = {
   // Launch cost and the fixed overhead of the first request.
@@ -107,4 +108,6 @@ export const scenarios = {
   }),
 
   bugfix,
+
+  zod,
 };
