@@ -1,11 +1,10 @@
 // Writes dist/. With --dev, bundles keep their names and get source maps.
-import { chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { bundlesIn } from './lib/bundles.mjs';
+import { writeCodeCache } from './lib/code-cache.mjs';
 import { noticesFor } from './lib/notices.mjs';
 import { copyPrograms, THIS_PLATFORM } from './lib/platforms.mjs';
 
@@ -69,16 +68,7 @@ async function buildNode() {
   ]);
   results.push(await build({ ...node, entryPoints: lazyPackages, outdir: 'dist/lib' }));
   chmodSync('dist/cli.js', 0o755);
-  writeCodeCache('dist/cli-main.js');
   return results;
-}
-
-/** Compiles every function now. The flag is set back first, since V8 takes a cache only under the flags that saved it. */
-function writeCodeCache(file) {
-  setFlagsFromString('--no-lazy');
-  const script = new Script(readFileSync(file, 'utf8'));
-  setFlagsFromString('--lazy');
-  writeFileSync(`${file}.cache`, script.createCachedData());
 }
 
 /** Each `main.tsx` is a page, named after its folder. Pages are built apart, so the chat loads nothing for another's sake. */
@@ -104,3 +94,4 @@ rmSync('dist', { recursive: true, force: true });
 await copyPrograms(THIS_PLATFORM, 'dist');
 const built = await Promise.all([buildNode(), ...pages.map(buildPage)]);
 writeFileSync('dist/NOTICES.txt', noticesFor(built.flat()));
+await writeCodeCache('dist/cli-main.js');

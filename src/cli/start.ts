@@ -7,4 +7,8 @@ const filename = join(__dirname, 'cli-main.js');
 const cache = `${filename}.cache`;
 // V8 ignores a cache that another version made.
 const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(require, __filename, __dirname);
+new Script(readFileSync(filename, 'latin1'), { filename, cachedData }).runInThisContext()(
+  require,
+  __filename,
+  __dirname,
+);
