@@ -114,6 +114,7 @@ export interface SpanDetail {
 export interface TraceState {
   conversation: string;
   title: string;
+  roots: string[];
   /** A process has the conversation open, so spans without an end are still running. */
   live: boolean;
   lastAt: number;

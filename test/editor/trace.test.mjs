@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { call } from '../support/api-server.mjs';
 import { ACCOUNT_FILE } from '../support/bank-account.mjs';
@@ -90,11 +90,12 @@ test('the palette opens a conversation from the history, whose audit is filtered
   expect(await violationsIn(await frame())).toEqual([]);
   await trace.getByRole('combobox', { name: 'Kind' }).selectOption('Your answer');
   await trace.getByRole('button', { name: 'Export CSV' }).click();
-  const file = join(window.parent, 'audit.csv');
   const name = window.page.locator('.quick-input-widget input');
   await expect.poll(() => name.inputValue()).toContain('reins-audit-');
-  await name.fill(file);
-  await name.press('Enter');
+  const file = await name.inputValue();
+  expect(dirname(file)).toBe(window.home);
+  // The dialog drops keys while it reads the folder.
+  await expect.poll(async () => (await name.isVisible()) && press('Enter')).toBe(false);
   await expect
     .poll(() => fs.existsSync(file) && fs.readFileSync(file, 'utf8').split('\r\n').slice(1))
     .toEqual([expect.stringContaining('"answer","Bash","touch =1+1","rejected","person"'), '']);

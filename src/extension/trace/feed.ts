@@ -70,7 +70,9 @@ export class TraceFeed {
     const { timeline, damaged, hasWriter: live } = this.#tail;
     const { id: last = 0, at: lastAt = 0 } = timeline.entries.at(-1) ?? {};
     const conversation = basename(this.#options.folder);
-    const state: TraceState = { conversation, title: this.#options.title(), live, lastAt, damaged, total };
+    const [first] = timeline.entries;
+    const roots = first?.type === 'start' ? first.roots : [];
+    const state: TraceState = { conversation, roots, title: this.#options.title(), live, lastAt, damaged, total };
     const reset = shown.timeline !== timeline;
     const since = <Item extends { changed: number }>(items: Item[], had: number) =>
       had === last && !reset ? [] : items.filter(({ changed }) => reset || changed > had);

@@ -6,7 +6,7 @@ import { whole } from './words';
 
 const MOST_COLUMNS = 160;
 /** A few requests do not spread over the whole width. */
-const LEAST_COLUMNS = 24;
+const LEAST_COLUMNS = 12;
 
 const sizeOf = ({ spent }: Span) => (spent ? promptTokens(spent) : 0);
 

@@ -26,7 +26,7 @@ export function Timeline(props: {
   const collapsed = folding.filter === filter ? folding.ids : NONE;
   const [selectedId, select] = useState<number>();
   const [drawn, setDrawn] = useState({ startIndex: 0, endIndex: 0 });
-  const [opensAtEnd] = useState(() => state.live && spans.some(({ end }) => end === undefined));
+  const [opensAtEnd] = useState(state.live);
   const list = useRef<VirtuosoHandle>(null);
   const tree = useRef<HTMLElement>(null);
   const lines = useMemo(() => linesOf(spans, filter, collapsed), [spans, filter, collapsed]);
@@ -112,7 +112,7 @@ export function Timeline(props: {
         <div className="spans">
           <div className="span heading" aria-hidden>
             <span className="what">Step</span>
-            <span className="track">Within its turn</span>
+            <span className="track">Timing</span>
             <span className="figure">Time</span>
             <span className="figure tokens">In</span>
             <span className="figure tokens">Out</span>
@@ -139,7 +139,7 @@ export function Timeline(props: {
                 <SpanRow
                   line={line}
                   now={now}
-                  live={state.live}
+                  state={state}
                   selected={index === at}
                   onSelect={() => select(line.span.id)}
                   onToggle={() => toggle(line.span.id)}

@@ -25,6 +25,10 @@ export const time = (ms: number) => (ms < 1000 ? `${Math.max(Math.round(ms), 0)}
 
 export const money = (usd: number | null) => (usd === null ? 'no price' : dollars(usd));
 
+/** With the same decimals in every row. */
+export const moneyInColumn = (usd: number | null) =>
+  usd === null ? money(usd) : usd > 0 && usd < 0.0001 ? '<$0.0001' : `$${usd.toFixed(4)}`;
+
 export const whole = (amount: number) => amount.toLocaleString('en');
 
 export const moment = (at: number) =>
