@@ -96,6 +96,6 @@ function App() {
   return <main>{failure ? <Callout level="error">{failure}</Callout> : state && <Trace state={state} />}</main>;
 }
 
-window.addEventListener('message', ({ data }: MessageEvent<ToTrace>) => store.receive(data));
+window.addEventListener('message', ({ data }: MessageEvent<string>) => store.receive(JSON.parse(data) as ToTrace));
 store.post({ type: 'ready' });
 createRoot(document.getElementById('root')!).render(<App />);

@@ -63,7 +63,8 @@ export function showTrace(extension: vscode.Uri, roots: Roots, id: string, resto
     title: () => history.title(id) ?? '',
     post(message) {
       if (message.type === 'update') tab.title = `Trace: ${clip(message.state.title, 28)}`;
-      void tab.webview.postMessage(message);
+      // The editor copies a message several times on its way, which is far quicker for one string.
+      void tab.webview.postMessage(JSON.stringify(message));
     },
   });
 
