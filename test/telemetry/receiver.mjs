@@ -23,7 +23,7 @@ export async function startReceiver(answers = () => 200) {
       for (const span of scopeSpans.flatMap((scope) => scope.spans))
         spans.push({ ...span, attributes: flat(span.attributes), resource: flat(resource.attributes) });
     }
-    const status = answers(requests.length);
+    const status = answers(requests.length, received);
     if (status) response.writeHead(status).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

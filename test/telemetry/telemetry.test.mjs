@@ -169,6 +169,18 @@ test('a collector that refuses, or a wrong setting, gives one warning and fails 
   }
 });
 
+test('a collector that refuses only a request without spans causes no warning', async () => {
+  const { receiver, reins, turns } = await setUp((_, { body }) => (body.includes('spanId') ? 200 : 400));
+  const hold = expect
+    .poll(() => receiver.named('chat'))
+    .toHaveLength(1)
+    .then();
+  reins.api.play([{ calls: [read('PRIVATE.txt')] }, { ...done, hold }]);
+  const { stderr } = await reins.run(['-p', 'Go.'], { env: { ...receiver.env, OTEL_BSP_SCHEDULE_DELAY: '20' } });
+  await turns(1);
+  expect(stderr).not.toContain('not reaching');
+});
+
 test('the spans of a run that is killed still arrive', async () => {
   const { receiver, reins, turns } = await setUp();
   const { child } = reins.start(['-p', 'Go.'], { env: receiver.env });

@@ -20,7 +20,10 @@ const exporter: SpanExporter = {
   export(spans, done) {
     otlp.export(spans, (result) => {
       const { code, error } = result;
-      report(code ? { type: 'failed', reason: error?.message || String(Object(error).code) } : { type: 'exported' });
+      const cause: unknown = Object(error).code;
+      // MLflow, for one, calls a request without spans a bad one. It has answered all the same.
+      const isFine = !code || (!spans.length && cause === 400);
+      report(isFine ? { type: 'exported' } : { type: 'failed', reason: error?.message || String(cause) });
       done(result);
     });
   },

@@ -223,6 +223,7 @@ describe('suggested rules', () => {
 
     const page = await submit(reins, '/stats');
     const [button] = buttonsOf(await page());
+    for (const warning of decision.warnings ?? []) expect(JSON.stringify(await page())).toContain(warning);
     await submit(reins, `/${button.command} ${button.args}`);
     expect(buttonsOf(await page())).toEqual([]);
     reins.conversation.attended = false;

@@ -54,6 +54,7 @@ export class Cards {
         id: createHash('sha256').update(key).digest('hex').slice(0, 8),
         project: latest.project[0],
         example: clip(mask(subjectOf(latest.proposal), latest.project).replaceAll(/\s+/g, ' '), MAX_EXAMPLE_LENGTH),
+        warnings: latest.proposal.decision.warnings ?? [],
         approved,
         rejected,
         grant: (result === 'removes' && grant) || null,

@@ -42,6 +42,8 @@ export interface Prompt {
   project: string;
   /** What the latest such card was about. */
   example: string;
+  /** What that card warned of. */
+  warnings: string[];
   approved: number;
   rejected: number;
   /** What the card offered, if granting it now would remove the prompt. */

@@ -61,20 +61,27 @@ function overview({ total, tasks, edits, messages }: Insights): PageSection {
   return { items: Object.entries(rows).flatMap(([label, detail]) => (detail ? { label, detail } : [])) };
 }
 
+/** The rest unfolds from one last row. */
 function capped(items: PageItem[]): PageItem[] {
-  const more = items.length - MOST_ROWS;
-  return more > 1
-    ? [...items.slice(0, MOST_ROWS), { label: `And ${more} more`, detail: '`reins stats --json` lists all' }]
-    : items;
+  const rest = items.slice(MOST_ROWS);
+  if (rest.length < 2) return items;
+  const text = rest.map(({ label, detail }) => `${label}: ${detail}`).join('\n');
+  return [...items.slice(0, MOST_ROWS), { label: `And ${rest.length.toLocaleString('en')} more`, text }];
 }
 
-function promptItem({ id, project, example, approved, rejected, grant }: Prompt, how: Granting): PageItem {
+function promptItem({ id, project, example, warnings, approved, rejected, grant }: Prompt, how: Granting): PageItem {
   const answers = `${listed(Object.entries({ approved, rejected }))} in ${project}`;
   if (!grant) return { label: example, detail: dotted(answers, 'no rule removes this prompt') };
   const label = describeGrant(grant);
   if (how.granted.has(id)) return { label, state: 'ok', detail: `Saved for ${project}` };
-  const detail = dotted(answers, `latest: ${example}`, how.by === 'flag' ? `reins stats --allow ${id}` : '');
-  return { label, detail, actions: [{ label: 'Always Allow', command: 'stats', args: `allow ${id}` }] };
+  const detail = dotted(
+    answers,
+    `latest: ${example}`,
+    ...warnings,
+    how.by === 'flag' ? `reins stats --allow ${id}` : '',
+  );
+  const actions = [{ label: 'Always Allow', command: 'stats', args: `allow ${id}` }];
+  return { label, detail, actions, state: warnings.length ? 'warning' : undefined };
 }
 
 interface Granting {
