@@ -1,6 +1,6 @@
 // Which files of a folder are shared with the machine, in either direction. Nothing here follows a link.
 import { type Stats, readdirSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import ignore, { type Ignore } from 'ignore';
 import { isInside, realPath } from '../../core/paths';
@@ -30,11 +30,12 @@ export interface Privacy {
 }
 
 /** What the person's git ignores in every repository. */
-export async function personalIgnores(userHome: string): Promise<Ignore> {
+export async function personalIgnores(userHome: string): Promise<Ignore | undefined> {
   const named = await git(['config', '--global', '--includes', '--path', 'core.excludesFile'], { userHome }).catch(() =>
     join(process.env.XDG_CONFIG_HOME || join(userHome, '.config'), 'git', 'ignore'),
   );
-  return ignore({ allowRelativePaths: true }).add(readSmallFile(named.trim()));
+  const rules = readSmallFile(named.trim());
+  return rules ? ignore({ allowRelativePaths: true }).add(rules) : undefined;
 }
 
 /** A folder as it is now. Files are named from its top, with forward slashes. */
@@ -42,9 +43,9 @@ export class LocalTree {
   readonly root: string;
   readonly privacy: Privacy;
   readonly #rules: IgnoreRules;
-  readonly #personal: Ignore;
+  readonly #personal: Ignore | undefined;
 
-  constructor(root: string, privacy: Privacy, personal: Ignore) {
+  constructor(root: string, privacy: Privacy, personal: Ignore | undefined) {
     this.root = root;
     this.privacy = privacy;
     this.#rules = new IgnoreRules(root);
@@ -57,10 +58,11 @@ export class LocalTree {
     const folders = [''];
     let bytes = 0;
     for (const [index, folder] of folders.entries()) {
-      for (const name of attempt(() => readdirSync(join(this.root, folder))) ?? []) {
+      const above = join(this.root, folder, sep);
+      for (const name of attempt(() => readdirSync(above)) ?? []) {
         const file = folder + name;
-        const stats = isFit(name) ? attempt(() => statOf(join(this.root, file))) : undefined;
-        if (!stats || this.#ignores(file, stats.isDirectory())) continue;
+        const stats = isFit(name) ? attempt(() => statOf(above + name)) : undefined;
+        if (!stats || this.#ignores(file, stats.isDirectory(), above + name)) continue;
         if (stats.isDirectory()) folders.push(`${file}/`);
         else if (stats.isFile() || stats.isSymbolicLink()) found.set(file, stats);
         if (stats.size <= LIMITS.fileBytes) bytes += stats.size;
@@ -102,8 +104,8 @@ export class LocalTree {
     return !attempt(() => isInside(path, this.root) && isInside(realPath(path), this.root));
   }
 
-  #ignores(file: string, isFolder: boolean): boolean {
-    return this.#rules.ignores(join(this.root, file), isFolder) || this.#personal.ignores(isFolder ? `${file}/` : file);
+  #ignores(file: string, isFolder: boolean, path = join(this.root, file)): boolean {
+    return this.#rules.ignores(path, isFolder) || this.#personal?.ignores(isFolder ? `${file}/` : file) === true;
   }
 }
 

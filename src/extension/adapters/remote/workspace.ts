@@ -15,8 +15,6 @@ import { LIFETIME_MS, Lease } from './lease';
 import { LocalTree, type Privacy, personalIgnores } from './local-tree';
 
 const CLOSE_DEADLINE_MS = 5000;
-/** A command starts within this time of being prepared for, unless it has been stopped. */
-const FRESH_MS = 100;
 const TAIL_LENGTH = 8000;
 const TOO_MUCH =
   'More than 5,000 new files or 256 MB changed on the remote machine, so nothing came back, and changes to existing files were undone. Put what is generated in .gitignore.';
@@ -48,10 +46,10 @@ const withLocalMode = (copy: Copy): Copy =>
 /** A conversation's machine, which is replaced when it is lost, and the copies of its agents' folders there. */
 export class RemoteWorkspace implements RemoteCopies {
   readonly #parts: Parts;
-  #ignores: Promise<Ignore> | undefined;
+  #ignores: Promise<Ignore | undefined> | undefined;
   #opening: Promise<Lease> | undefined;
   #lease: Lease | undefined;
-  #prepared: { folders: string; at: number; lease: Lease; clashes: string[] } | undefined;
+  #prepared: { folders: string; lease: Lease; clashes: string[] } | undefined;
   #closed = false;
 
   constructor(parts: Parts) {
@@ -59,12 +57,13 @@ export class RemoteWorkspace implements RemoteCopies {
   }
 
   async prepare(agent: Agent): Promise<void> {
-    this.#prepared = { ...(await this.#sync(agent)), folders: agent.roots.join(), at: Date.now() };
+    this.#prepared = { ...(await this.#sync(agent)), folders: agent.roots.join() };
   }
 
   async start(launch: Launch, readOnly: boolean, agent: Agent, keeper: Keeper): Promise<Started> {
     const prepared = this.#prepared;
-    const isFresh = !readOnly && prepared?.folders === agent.roots.join() && Date.now() - prepared.at < FRESH_MS;
+    // A command that may write has just been prepared for, at a point where Stop still keeps it from starting.
+    const isFresh = !readOnly && prepared?.folders === agent.roots.join();
     const { lease, clashes } = isFresh ? prepared : await this.#sync(agent);
     const say = (text: string) => launch.output(Buffer.from(`[${text}]\n`));
     if (clashes.length)
@@ -99,7 +98,7 @@ export class RemoteWorkspace implements RemoteCopies {
       const names = await lease.guard(mirror.look());
       // What a command both creates and ignores is to stay where it is.
       const rules = names.filter((file) => /(^|\/)\.gitignore$/.test(file));
-      let touched = false;
+      let toUndo = false;
       for (const round of [rules, names].filter(({ length }) => length)) {
         const incoming = await lease.guard(mirror.take(await this.#tree(agent, root), round));
         const { barred, tooMuch } = incoming;
@@ -108,7 +107,7 @@ export class RemoteWorkspace implements RemoteCopies {
           before: withLocalMode(before),
           after: withLocalMode(after),
         }));
-        touched ||= files.length > 0 || barred.length > 0 || tooMuch;
+        toUndo ||= barred.length > 0 || tooMuch;
         if (barred.length)
           returned.notes.push(
             `Not brought back, being secret, denied, over 64 MB or a link that leads out: ${listed(root, barred, agent)}`,
@@ -120,10 +119,11 @@ export class RemoteWorkspace implements RemoteCopies {
         const undone = left.length ? '\nWhat was not applied is undone on the machine.' : '';
         returned.notes.push(`Changes from the remote machine. ${text}${undone}`);
         const refused = new Set(left);
+        toUndo ||= refused.size > 0;
         returned.diverged ||= files.some(({ file, before }) => before && refused.has(file));
       }
       // The next command would do this too, but a job may be reading. A failure shows then.
-      if (touched && !lease.isOver) this.#push(lease, agent, root).catch(() => undefined);
+      if (toUndo && !lease.isOver) this.#push(lease, agent, root).catch(() => undefined);
     }
     return returned;
   }
@@ -170,7 +170,8 @@ export class RemoteWorkspace implements RemoteCopies {
       throw error;
     });
     this.#lease = new Lease(machine, {
-      isAtWork: () => conversation.working,
+      // A card may wait all night, and the machine is paid for by the second.
+      isAtWork: () => conversation.working && !conversation.approvals.pending.length,
       lost: (reason) => {
         this.#opening = this.#lease = this.#prepared = undefined;
         if (conversation.log.closed) return;

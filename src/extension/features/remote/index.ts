@@ -32,6 +32,7 @@ export function remoteFeature<Remote extends Feature>(
   }
 
   const feature: Feature = {
+    opened: () => void (on = choose() !== undefined),
     beforeStep: announce,
     admitCall(call, agent) {
       if (isOwnCall(call.id)) announce(agent);
