@@ -47,11 +47,14 @@ function envd() {
   lines.on('close', () => process.exit());
   lines.on('line', (line) => {
     const { stream, cmd, args } = JSON.parse(line);
-    const send = (event) => process.stdout.write(`${JSON.stringify({ stream, event })}\n`);
+    const send = (event, sent) => process.stdout.write(`${JSON.stringify({ stream, event })}\n`, sent);
     const child = start(cmd, args, { cwd: '/home/user', stdio: ['ignore', 'pipe', 'pipe'] });
     send({ start: { pid: child.pid } });
     for (const name of ['stdout', 'stderr'])
-      child[name].on('data', (bytes) => send({ data: { [name]: bytes.toString('base64') } }));
+      child[name].on('data', (bytes) => {
+        child[name].pause();
+        send({ data: { [name]: bytes.toString('base64') } }, () => child[name].resume());
+      });
     child.on('close', (code) => send({ end: { exitCode: code ?? -1, exited: true } }));
   });
 }
@@ -81,7 +84,8 @@ export async function startE2b() {
         const stream = randomUUID();
         machine.scripts.push(args.at(-1));
         streams.set(stream, response.writeHead(200, { 'content-type': 'application/connect+json' }));
-        response.on('close', () => streams.delete(stream));
+        response.on('drain', () => init.stdout.resume());
+        response.on('close', () => streams.delete(stream) && init.stdout.resume());
         init.stdin.write(`${JSON.stringify({ stream, cmd, args })}\n`);
       },
       expireIn(seconds) {
@@ -99,8 +103,9 @@ export async function startE2b() {
     createInterface({ input: init.stdout }).on('line', (line) => {
       if (!machine.alive) return;
       const { stream, event } = JSON.parse(line);
-      streams.get(stream)?.write(frame({ event }));
-      if (event.end) streams.get(stream)?.end(frame({}, END_OF_STREAM));
+      const response = streams.get(stream);
+      if (response?.write(frame({ event })) === false && !event.end) init.stdout.pause();
+      if (event.end) response?.end(frame({}, END_OF_STREAM));
     });
     machine.expireIn(request.timeout);
     machines.push(machine);

@@ -137,8 +137,9 @@ test('what comes back is judged as an edit, and cannot leave the workspace', asy
   expect(await reins.sh('cat locked.txt build/x')).toBe('minetheirs');
 });
 
-test('a flood of new files stays on the machine, and so costs no local file', async () => {
+test('a move to where nothing comes back from costs no local file', async () => {
   const reins = await remote({ files: { 'a.txt': 'a' } });
+  expect(await reins.sh('mv a.txt a.key')).toContain('Not deleted');
   expect(await reins.sh('mkdir many; (cd many; seq 5001 | xargs touch); mv a.txt many')).toContain('More than 5,000');
   expect(fs.readdirSync(reins.root)).toEqual(['a.txt']);
   expect(await reins.sh('cat a.txt')).toBe('a');

@@ -26,6 +26,8 @@ export interface Incoming {
   files: { file: string; before: Copy; after: Copy }[];
   /** Changed on the machine, and not for this computer: secret, denied, too large, or a link that leads out. */
   barred: string[];
+  /** Deleted on the machine, and kept here. */
+  spared: string[];
   /** There was more than the limits allow, so nothing is taken. */
   tooMuch: boolean;
 }
@@ -119,7 +121,7 @@ export class Mirror {
   /** Fetches the changes to these files. No push touches them until `release`. */
   take(tree: LocalTree, names: string[]): Promise<Incoming> {
     return this.#inTurn(async () => {
-      const incoming: Incoming = { files: [], barred: [], tooMuch: false };
+      const incoming: Incoming = { files: [], barred: [], spared: [], tooMuch: false };
       const sizes = new Map<string, number | null>();
       for (const file of names) {
         const size = this.#changed.get(file);
@@ -149,6 +151,13 @@ export class Mirror {
           this.#forget(file);
         } else if (!this.#held.has(file) && ignoresItsFolder(file, after)) this.#caches.push(`${posix.dirname(file)}/`);
         else if (versionOf(after) !== (this.#held.get(file)?.version ?? null)) changes.set(file, after);
+      }
+      // A file that has gone may be one of those under another name, and would be lost with the machine.
+      for (const [file, after] of incoming.barred.length ? changes : []) {
+        if (after) continue;
+        changes.delete(file);
+        this.#forget(file);
+        incoming.spared.push(file);
       }
       const originals = await this.#originals(tree, [...changes.keys()]);
       for (const [file, after] of changes) {

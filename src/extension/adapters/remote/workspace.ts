@@ -101,7 +101,7 @@ export class RemoteWorkspace implements RemoteCopies {
       let toUndo = false;
       for (const round of [rules, names].filter(({ length }) => length)) {
         const incoming = await lease.guard(mirror.take(await this.#tree(agent, root), round));
-        const { barred, tooMuch } = incoming;
+        const { barred, spared, tooMuch } = incoming;
         const files = incoming.files.map(({ file, before, after }) => ({
           file,
           before: withLocalMode(before),
@@ -112,6 +112,8 @@ export class RemoteWorkspace implements RemoteCopies {
           returned.notes.push(
             `Not brought back, being secret, denied, over 64 MB or a link that leads out: ${listed(root, barred, agent)}`,
           );
+        if (spared.length) returned.notes.push(`Not deleted, in case that was a move: ${listed(root, spared, agent)}`);
+        returned.diverged ||= spared.length > 0;
         if (tooMuch) Object.assign(returned, { notes: [...returned.notes, TOO_MUCH], diverged: true });
         if (!files.length) continue;
         const delivery = { source: 'the remote machine', top: root, files };
