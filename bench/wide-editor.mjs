@@ -59,6 +59,13 @@ export function editorMeasures(editor, api, note) {
     await turn();
   }
 
+  /** The button that goes back to a message. */
+  async function hovered(message) {
+    const row = chat.locator('.row', { hasText: message }).first();
+    await row.locator('.bubble').hover();
+    return button('Restore to Here', row);
+  }
+
   const sheet = (fixture, command, text = 'item-1') =>
     measure(fixture, async () => {
       const ms = await toScreen(() => editor.send(`${command} `), '.sheet', text);
@@ -116,14 +123,22 @@ export function editorMeasures(editor, api, note) {
         return { 'The next request': first, 'The next round': median(rounds) };
       });
       await measure('turns', async () => {
+        await (await hovered('topic7')).click();
+        await card('Restore').getByRole('button', { name: 'Restore', exact: true }).hover();
+        const restore = () => editor.answer('Restore', 'Restore');
+        return {
+          'Go back one message': await toScreen(restore, 'button', 'Take Back'),
+          'The request after that': (await turn()).first,
+        };
+      });
+      await measure('turns', async () => {
         await composer.press('Control+f');
         const type = () => chat.getByRole('textbox', { name: 'Find' }).fill(LONG_TITLE);
         return { 'Find the first message': await toScreen(type, '.row', LONG_TITLE) };
       });
       await measure('turns', async () => {
-        const row = chat.locator('.row', { hasText: LONG_TITLE }).first();
-        await row.locator('.bubble').hover();
-        const plan = () => button('Restore to Here', row).click();
+        const restore = await hovered(LONG_TITLE);
+        const plan = () => restore.click();
         return { 'Plan a restore of them all': await toScreen(plan, '[aria-label=Restore]', '.md') };
       });
     },

@@ -65,10 +65,12 @@ describe('rows', () => {
     const sent = [];
     const channel = new Channel((message) => sent.push(message), { rows: () => rows, state: () => ({}) });
     channel.reset();
-    channel.loadEarlier('r900', ...(await rows.find('needle')));
+    for (const before of ['r900', 'r500', 'r100']) channel.loadEarlier(before, ...(await rows.find('needle')));
     expect(sent.map((each) => [each.rows[0].id, each.earlier])).toEqual([
       ['r900', 900],
-      ['r7', 7],
+      ['r500', 500],
+      ['r100', 100],
+      ['r0', 0],
     ]);
   });
 });

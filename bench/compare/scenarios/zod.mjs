@@ -98,7 +98,7 @@ export function zod({ cwd }) {
     text
       .split('\n')
       .flatMap((line, at) =>
-        line.includes('util.joinValues(') && !file.includes('/tests/') ? [[`${file}(${at + 1},`]] : [],
+        line.includes('util.joinValues(') && /^src.v4.(?!.*tests)/.test(file) ? [[`${file}(${at + 1},`]] : [],
       ),
   );
   const compile = (failures) => ({

@@ -3,6 +3,7 @@ import type { Row, RowPatch } from '../../protocol/panel';
 
 /** The most live output that a row keeps for a panel that loads later. */
 const MAX_LIVE_LENGTH = 50_000;
+const MAX_PAGE_SIZE = 400;
 const SLICE_MS = 5;
 
 /** The chat's rows in order. Each change is reported as a patch, and costs the same however many rows there are. */
@@ -66,12 +67,12 @@ export class RowList {
 
   /**
    * The `size` rows that end before the row `before`, or at the end, and how many come before those. With `through`,
-   * there are as many more as it takes to reach that row.
+   * there are more, towards that row: the panel asks again until it has it.
    */
   page(size: number, before?: string, through?: string): { rows: Row[]; earlier: number } {
     const end = before === undefined ? this.#ids.length : Math.max(0, this.#ids.lastIndexOf(before));
     const reach = through === undefined ? -1 : this.#ids.indexOf(through);
-    const earlier = Math.max(0, Math.min(end - size, reach < 0 ? end : reach));
+    const earlier = Math.max(0, end - Math.max(size, MAX_PAGE_SIZE), Math.min(end - size, reach < 0 ? end : reach));
     return { rows: this.#ids.slice(earlier, end).flatMap((id) => this.get(id) ?? []), earlier };
   }
 }
