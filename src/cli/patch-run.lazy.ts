@@ -4,6 +4,7 @@ import { accessSync, constants, mkdirSync, rmSync, statSync, writeFileSync } fro
 import { basename, dirname, join, resolve } from 'node:path';
 import { storesFolder } from '../extension/adapters/checkpoints/claims';
 import { ProjectCopy } from '../extension/adapters/copies/copy';
+import { git } from '../extension/adapters/git/client';
 import { diffOf } from '../extension/adapters/patches/diff';
 import { headerOf } from '../extension/adapters/patches/header';
 import { projectFolder } from '../extension/adapters/store/project';
@@ -77,6 +78,7 @@ export class PatchRun {
 
   /** Makes the copy, moves the lead into it, and closes the checkout to it. */
   async enter(session: Session, signal: AbortSignal): Promise<void> {
+    await git(['--version']).catch(() => Promise.reject(new Error('--patch needs git. Install it first.')));
     progress(`Working in a copy: ${this.#folder}`);
     await this.#copy.make(signal);
     const { top, root, leftOut } = this.#copy;

@@ -12,11 +12,18 @@ import { forkOf } from './rewind';
 
 export const DOCTOR = '/doctor';
 
-/** Fires at the first signal, with the exit code as its reason. The same signal again ends the process. */
+/** `timeout` and `npm run` can deliver one signal twice. */
+const ECHO_MS = 1000;
+
+/** Fires at the first signal, with the exit code as its reason. The same signal again, later, ends the process. */
 function interruption(): AbortSignal {
   const interrupted = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
-    process.once(signal, () => interrupted.abort(128 + constants.signals[signal]));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, function heard() {
+      interrupted.abort(128 + constants.signals[signal]);
+      setTimeout(() => process.off(signal, heard), ECHO_MS).unref();
+    });
+  }
   return interrupted.signal;
 }
 

@@ -19,7 +19,9 @@ export function headerOf(fields: Record<string, string | undefined>): string {
 }
 
 export function claimIn(patch: Buffer): OpenedPatch['claim'] {
-  const start = plain(patch.toString('utf8', 0, 4 * MAX_CLAIM_LENGTH)).trimStart();
+  const start = plain(patch.toString('utf8', 0, 4 * MAX_CLAIM_LENGTH))
+    .replaceAll('\u00A0', ' ')
+    .trimStart();
   const header = start.startsWith('# Reins patch') ? (/^.*\n((?:#.*\n)*)/.exec(start)?.[1] ?? '') : '';
   const text = clip(header.replaceAll(/^# ?/gm, '').trimEnd(), MAX_CLAIM_LENGTH);
   const stated = /^Evidence: (.*)/m.exec(text)?.[1]?.trim();

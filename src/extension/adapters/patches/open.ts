@@ -24,7 +24,7 @@ type Names = [from: string, to: string];
 
 const recoded = (bytes: Buffer, change: (text: string) => string) =>
   Buffer.from(change(bytes.toString('latin1')), 'latin1');
-const withLf = (bytes: Buffer) => recoded(bytes, (text) => text.replaceAll(/\r+\n/g, '\n'));
+const withLf = (bytes: Buffer) => recoded(bytes, (text) => text.replaceAll(/\r?\r\n/g, '\n'));
 const isText = (copy: Copy): copy is NonNullable<Copy> =>
   Boolean(copy && copy.mode !== 'link' && !copy.bytes.includes(0));
 const reasonOf = (error: unknown) => clip(messageOf(error).replaceAll(/^(error|fatal): /gm, ''), 1000);
@@ -48,7 +48,7 @@ function bytesOf(path: string): Buffer {
 
 async function namesIn(patch: Buffer, run: RunGit): Promise<Names[]> {
   const list = async (...flags: string[]) =>
-    fields(await run(['apply', '--numstat', '-z', ...flags], { input: patch })).map((line) =>
+    fields(await run(['apply', '--numstat', '-z', '--whitespace=nowarn', ...flags], { input: patch })).map((line) =>
       line.replace(/^\S+\t\S+\t/, ''),
     );
   // A reversed patch lists its files backwards.
