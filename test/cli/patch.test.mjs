@@ -93,12 +93,20 @@ test('from a subfolder, dependencies and links lead into the copy, and ignored f
   expect([reins.text('app/own.js'), reins.text('app/local.cfg')]).toEqual(['new\n', 'b\n']);
 });
 
-test('the checkout is closed in every mode, and its rules and hooks hold in the copy', async () => {
+test('the checkout is closed in every mode, and its rules, hooks and servers hold in the copy', async () => {
   const hooks = {
+    SessionStart: [{ hooks: [{ type: 'command', command: 'touch started' }] }],
     PostToolUse: [{ matcher: 'Write', hooks: [{ type: 'command', command: 'touch "$CLAUDE_PROJECT_DIR/hooked"' }] }],
   };
   const settings = JSON.stringify({ permissions: { deny: ['Edit(/locked.txt)'] }, hooks });
-  const reins = await patching({ '.claude/settings.local.json': settings, 'private/a.txt': 'hush\n' }, 'true');
+  const reins = await patching(
+    {
+      '.mcp.json': JSON.stringify({ mcpServers: { own: { command: 'touch', args: ['served'] } } }),
+      '.claude/settings.local.json': settings,
+      'private/a.txt': 'hush\n',
+    },
+    'true',
+  );
   const calls = [
     write(reins.path('direct.txt'), 'x'),
     bash(`node -e 'fs.writeFileSync("${reins.path('shell.txt')}", "x")'`),
@@ -116,7 +124,7 @@ test('the checkout is closed in every mode, and its rules and hooks hold in the 
   const { result, seen } = await reins.play([{ calls }, DONE], flags);
 
   expect(seen).not.toContain('hush');
-  expect(result.patch.files.toSorted()).toEqual(['fine.txt', 'hooked']);
+  expect(result.patch.files.toSorted()).toEqual(['fine.txt', 'hooked', 'served', 'started']);
   reins.expectUntouched();
   reins.apply();
   expect(reins.text('fine.txt')).toBe('x');
@@ -125,13 +133,18 @@ test('the checkout is closed in every mode, and its rules and hooks hold in the 
 test.each([
   ['a cap', ['--max-turns', '1'], DONE, 1],
   ['a failure', [], { http: 400, message: 'No.' }, 1],
-  ['Ctrl+C', [], { say: 'Still', hold: new Promise(() => undefined) }, 130],
+  ['Ctrl+C', ['--output-format', 'stream-json'], { say: 'Still', hold: new Promise(() => undefined) }, 130],
 ])('after %s the patch holds the work so far', async (_, flags, last, exit) => {
   const reins = await patching({ 'a.txt': 'a\n' });
   reins.api.play([{ calls: [write('b.txt', 'b\n')] }, last]);
-  const { child, done } = reins.start(reins.args(flags));
+  const { child, done, output } = reins.start(reins.args(flags));
   if (last.hold) await expect.poll(() => reins.api.requests.length).toBe(2);
-  if (last.hold) child.kill('SIGINT');
+  if (last.hold) {
+    child.kill('SIGINT');
+    // As `timeout` does, once the first has been heard.
+    await expect.poll(() => output.stdout.includes('"stopped"'), { interval: 1 }).toBe(true);
+    child.kill('SIGINT');
+  }
 
   expect((await done).code).toBe(exit);
   reins.expectUntouched();
@@ -164,4 +177,14 @@ test('a patch that cannot be written is refused before any request, or else the 
   const { code, stderr } = await reins.run(reins.args());
   expect(code).toBe(1);
   expect(fs.readFileSync(join(/The copy is kept: (.+)/.exec(stderr)[1], 'b.txt'), 'utf8')).toBe('b\n');
+});
+
+test('a file and a folder change places, and a file that the copy lacked is never overwritten', async () => {
+  const reins = await patching({ '.gitignore': '.env\n', '.env': 'TOKEN=1\n', one: 'a\n', 'two/b': 'b\n' });
+  const calls = [bash('rm -r one two; mkdir one; echo c > one/c; echo d > two'), write('.env', 'TOKEN=2\n')];
+  const { code, result, stderr } = await reins.play([{ calls }, DONE], ['--allowedTools', 'Bash']);
+  expect([code, result.patch.left_out]).toEqual([1, ['.env']]);
+  expect(stderr).toContain('The copy is kept');
+  reins.apply();
+  expect(['one/c', 'two', '.env'].map(reins.text)).toEqual(['c\n', 'd\n', 'TOKEN=1\n']);
 });

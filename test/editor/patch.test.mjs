@@ -21,7 +21,6 @@ test('a patch opens from the explorer, is reviewed hunk by hunk, and is undone',
   await window.contextMenu(window.page.getByRole('treeitem', { name: 'fix.patch' }), 'Review Patch with Reins');
   await window.shown('It claims “Checks passed”');
   await window.codeLens('Accept').first().waitFor();
-  await window.page.screenshot({ path: '/tmp/patch-1.png' });
   await window.codeLens('Accept').first().click();
   await expect.poll(() => window.text('notes.txt')).toContain('second');
   await window.codeLens('Reject All').click();
@@ -29,7 +28,6 @@ test('a patch opens from the explorer, is reviewed hunk by hunk, and is undone',
   await window.button('Accept').click();
   await window.shown('1 file of fix.patch not applied, or only in part.');
   expect([window.text('notes.txt'), window.text('gone.txt')]).toEqual([TEXT.replace('line 2\n', 'second\n'), null]);
-  await window.page.screenshot({ path: '/tmp/patch-2.png' });
 
   await window.chat.getByText('/patch fix.patch').hover();
   await window.button('Restore to Here').click();
@@ -42,6 +40,5 @@ test('from the palette, a patch that no longer applies says so', async () => {
   await window.openFile('fix.patch');
   await window.runCommand('Reins: Review Patch with Reins');
   await window.notification('fix.patch does not apply, so nothing was changed.').waitFor();
-  await window.page.screenshot({ path: '/tmp/patch-3.png' });
   expect(window.text('notes.txt')).toBe('mine\n');
 });

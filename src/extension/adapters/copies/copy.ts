@@ -152,6 +152,7 @@ function isIgnored(folder: string, repository: string): boolean {
 function clone(from: string, to: string, stats: Found['stats']): void {
   if (stats.isDirectory()) return mkdirSync(to);
   if (stats.isSymbolicLink()) return symlinkSync(readlinkSync(from), to);
-  copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  // Without EXCL the new file is truncated first, which has ext4 write each one out at once.
+  copyFileSync(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
   utimesSync(to, stats.atime, stats.mtime);
 }
