@@ -156,3 +156,12 @@ test('unasked, a delivery is merged with local changes, and what the mode does n
   await reins.finish();
   expect(JSON.stringify(await reins.call(call('ApplyFiles', {})))).toContain('There is no tool');
 });
+
+test('a file that is to take the place of its own folder is not deleted first', async () => {
+  const files = { 'd/x': FILES['text.txt'] };
+  const reins = await harness({ files });
+  await open(reins, made(files, 'mv d/x t; rmdir d; mv t d').file);
+  expect(await answerAll(reins)).toEqual([]);
+  expect(reins.text('d/x')).toBe(files['d/x']);
+  expect(notices(reins).at(-1).text).toContain('2 files of fix.patch not applied');
+});

@@ -1,5 +1,5 @@
 // The two calls through which a delivery passes the gate. Reins makes them, and no model is told of them.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Agent } from '../../core/agent';
@@ -23,6 +23,8 @@ export type WorkOf = (delivery: Delivery) => Promise<Work[]>;
 /** A copy shows what its source holds. */
 const readsOf = (top: string, files: FileChange[]) =>
   files.flatMap(({ from }): Effect[] => (from ? [{ kind: 'read', path: join(top, from) }] : []));
+
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 async function canBeWritten(path: string, { before, after }: Work & { kind: 'text' }, agent: Agent): Promise<boolean> {
   const { files } = agent.conversation;
@@ -57,7 +59,7 @@ export function dueIn(part: string[], { top, files, alwaysAsk }: Delivery, work:
   const own = work.filter(({ file }) => names.has(file));
   const together = new Set(own.flatMap(({ file, kind }) => (kind === 'whole' ? file : [])));
   const missing = files.filter(
-    ({ file, before, after }) => after && !before && !together.has(file) && !existsSync(join(top, file)),
+    ({ file, before, after }) => after && !before && !together.has(file) && !isFile(join(top, file)),
   );
   // Unless the person sees each deletion, any new file may be its other half.
   const awaited = alwaysAsk ? new Set(missing.map(({ from }) => from)) : { has: () => missing.length > 0 };
