@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { itemsOf, shiftBetween } from '../../src/webview/chat/items.ts';
 import { cell } from '../../src/webview/state/cell.ts';
-import { duration } from '../../src/webview/ui/format.ts';
+import { duration } from '../../src/protocol/format.ts';
 import { text, tool } from './fixtures.mjs';
 
 const ROWS = {
