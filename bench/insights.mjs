@@ -25,9 +25,15 @@ const median = (times) => Math.round(times.toSorted((a, b) => a - b)[times.lengt
 const code = (name) =>
   Array.from({ length: 90 }, (_, at) => `export const ${name}${at} = await load("${name}", ${at});\n`).join('');
 
+/** The processor time of the children that have ended, which a busy machine does not distort. Linux alone tells it. */
+function childMs() {
+  const fields = process.platform === 'linux' ? fs.readFileSync('/proc/self/stat', 'utf8').split(' ') : [];
+  return (Number(fields[15]) + Number(fields[16])) * 10;
+}
+
 async function reins(args, more, output = 'pipe') {
   const env = { PATH: process.env.PATH, HOME: base, REINS_HOME: home, REINS_MANAGED_FOLDER: base, ...more };
-  const began = performance.now();
+  const [began, used] = [performance.now(), childMs()];
   const child = spawn(process.execPath, [join(dist, 'cli.js'), ...args], {
     cwd: root,
     env: { ...env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: api.url },
@@ -35,7 +41,8 @@ async function reins(args, more, output = 'pipe') {
   });
   const [stdout, [status]] = await Promise.all([child.stdout && text(child.stdout), once(child, 'close')]);
   if (status) throw new Error(`reins ${args[0]} ended with ${status}.`);
-  return { stdout, ms: Math.round(performance.now() - began) };
+  const ms = Math.round(performance.now() - began);
+  return { stdout, ms, took: `${ms} ms (${childMs() - used} ms of processor time)` };
 }
 
 /** The entries of a real run that reads, edits and runs a command in each round. */
@@ -60,18 +67,22 @@ async function recorded(rounds) {
   return fs.readFileSync(join(store, log), 'utf8');
 }
 
-/** The longest that `/stats` holds the thread that runs it. */
-async function longestBlock() {
+/** The longest that a timer is held up during the work. */
+async function longestBlock(work) {
   const delay = monitorEventLoopDelay({ resolution: 1 });
   delay.enable();
   await sleep(20);
+  await work();
+  await sleep(20);
+  delay.disable();
+  return Math.round(delay.max / 1e6);
+}
+
+async function slashStats() {
   const { statsCommand } = createRequire(import.meta.url)(join(dist, 'stats-command.js'));
   const host = { home, userHome: base, dist, roots: [root], trusted: () => false, credentials: () => [] };
   const { page } = await statsCommand(host)('', undefined, new AbortController().signal);
   JSON.stringify(page());
-  await sleep(20);
-  delay.disable();
-  return Math.round(delay.max / 1e6);
 }
 
 async function stats() {
@@ -80,7 +91,7 @@ async function stats() {
     fs.mkdirSync(join(home, 'projects', project), { recursive: true });
     return join(home, 'projects', project, `log-${at}.jsonl`);
   };
-  const files = Array.from({ length: 1000 }, (_, at) => fileOf(`p${at % 10}`, at));
+  const files = Array.from({ length: 1000 }, (_, at) => fileOf(`p${Math.floor(at / 100)}`, at));
   files.forEach((file, at) => {
     const moved = logs[[0, 0, 1, 1, 2][at % 5]].replaceAll(/"at":(\d+)/g, (_, time) => `"at":${time - at * 7_200_000}`);
     fs.writeFileSync(file, moved, { flush: true });
@@ -89,17 +100,20 @@ async function stats() {
 
   for (const copies of [1, 10]) {
     for (let copy = 1; copy < copies; copy++)
-      files.forEach((file, at) => fs.linkSync(file, fileOf(`p${at % 10}-${copy}`, at)));
+      files.forEach((file, at) => fs.linkSync(file, fileOf(`p${Math.floor(at / 100)}-${copy}`, at)));
     if (process.platform === 'linux')
       execFileSync('sh', ['-c', 'for f; do dd if="$f" iflag=nocache count=0 status=none; done', 'sh', ...files]);
     const cold = await reins(['stats', '--json']);
     const { conversations, total, damaged } = JSON.parse(cold.stdout);
     if (conversations !== copies * 1000 || damaged.length) throw new Error('Not every log was read.');
     console.log(`${conversations} conversations, ${total.calls} model calls, ${Math.round(megabytes * copies)} MB`);
-    console.log(`  reins stats: ${cold.ms} ms cold, ${(await reins(['stats'])).ms} ms again`);
-    console.log(`  /stats holds its thread for at most ${await longestBlock()} ms`);
-    if (copies === 1) console.log(`  reins export: ${(await reins(['export', '--all'], {}, 'ignore')).ms} ms`);
+    console.log(`  reins stats: ${cold.took}, cold`);
+    const [block, idle] = [await longestBlock(slashStats), await longestBlock(() => sleep(2000))];
+    console.log(`  /stats holds its thread for at most ${block} ms; doing nothing, ${idle} ms`);
   }
+  fs.cpSync(join(home, 'projects/p0'), join(base, 'few/projects/p0'), { recursive: true });
+  const { took } = await reins(['export', '--all'], { REINS_HOME: join(base, 'few') }, 'ignore');
+  console.log(`reins export of 100: ${took}`);
 }
 
 /** The cases take turns, so that a busy machine slows all of them alike. */
