@@ -27,7 +27,7 @@ function guessedSetup(entries: Entry[], entry: Entry): RequestSetup {
 }
 
 /** The request that a reply, a side call or a failed attempt answers. `entries` is the whole log. */
-export function requestAt(entries: Entry[], id: number): ModelRequest & RequestSetup {
+function requestAt(entries: Entry[], id: number): ModelRequest & RequestSetup {
   const entryAt = (wanted: number) => entries.find((each) => each.id === wanted);
   const entry = entryAt(id);
   if (!entry) throw new Error(`The log has no entry ${id}.`);
