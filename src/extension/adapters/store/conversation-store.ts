@@ -9,6 +9,8 @@ import { LogWriter, type ReadAhead, emptyLog, readLog } from './log-file';
 import { storedFolder } from './project';
 import { shedBefore } from './shed';
 
+const AFTER_TURN_MS = 1000;
+
 /** Something was said, or a command of the person's own began, whose changes they may want to undo. */
 export function isWorthKeeping({ type }: Entry): boolean {
   return type === 'queued' || type === 'started';
@@ -54,10 +56,10 @@ export function openStore(project: string, existing?: string, ahead?: ReadAhead)
       unwritten.push(entry);
       spokenIn ||= isWorthKeeping(entry);
       flush();
-      if (entry.type === 'compaction') compaction = entry;
-      // Not on opening, when every fold is about to read the old entries once.
-      if (compaction && (entry.type === 'compaction' || entry.type === 'reply')) {
-        shedBefore(compaction, content, folder);
+      if (entry.type === 'compaction') shedBefore(entry, content, folder);
+      // Not on opening, but once a whole turn has had each fold read the old entries.
+      if (compaction && entry.type === 'end' && entry.agent === LEAD) {
+        setTimeout(shedBefore, AFTER_TURN_MS, compaction, content, folder).unref();
         compaction = undefined;
       }
     },

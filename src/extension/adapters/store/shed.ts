@@ -30,10 +30,15 @@ export function shedBefore(compaction: Entry, { bulky }: LogContent, folder: str
   }
 }
 
+/** After a rewind every fold goes over the same entries, which are then read only once. */
+const lately = new Map<Place, Entry>();
+
 function reader(folder: string, place: Place, field: string): () => unknown {
   return () => {
-    const entry = parseLine(readBytes(folder, place).toString(), folder);
+    const entry = lately.get(place) ?? parseLine(readBytes(folder, place).toString(), folder);
     if (!entry) throw new Error(`${logFile(folder)} was changed by another program. Open the conversation again.`);
+    if (!lately.size) setImmediate(() => lately.clear());
+    lately.set(place, entry);
     return Reflect.get(bulkOf(entry)[0], field);
   };
 }
