@@ -145,6 +145,27 @@ test('noisy output keeps its ends, failures and totals, and the rest is in a fil
   expect(reins.text(/Whole output: (.+)]/.exec(text)[1])).toBe(reins.text('log.txt'));
 });
 
+test("every place of a compiler's repeated error, and every failed test with its reason, reaches the model", async () => {
+  const names = Array.from({ length: 120 }, (_, at) => `src/${at.toString(36)}x.ts(${at + 1},7)`);
+  const failed = names.slice(0, 25).map((_, at) => `adds ${at.toString(36)}x to the ledger of the month`);
+  const reports = failed.map(
+    (name) => ` FAIL  a.test.ts > ${name}\nError: ${name} is wrong\n${'  detail\n  {\n  more\n  }\n'.repeat(3)}`,
+  );
+  const reins = await shell({
+    files: {
+      'tsc.txt': names
+        .map((name) => `${name}: error TS2339: Property 'join' does not exist on type 'Util'.\n`)
+        .join(''),
+      'tests.txt': [...failed.map((name) => `   × ${name}\n   ✓ another, not ${name}\n`), ...reports].join(''),
+    },
+  });
+  const compiled = await reins.script('cat tsc.txt');
+  expect(names.filter((name) => !compiled.includes(name))).toEqual([]);
+  expect(compiled.length).toBeLessThan(3000);
+  const tested = await reins.script('cat tests.txt');
+  expect(failed.filter((name) => !tested.includes(`Error: ${name}`))).toEqual([]);
+});
+
 test('repeats and progress bars are folded', async () => {
   const reins = await shell();
   const text = await reins.script(`for i in $(seq 2000); do printf '%s%%\\r' $i; done; echo; seq -f 'fetched %g' 2000`);

@@ -6,9 +6,9 @@ import { SideFile } from './side-file';
 /** Up to `whole` characters reach the model as they are. */
 const STYLES = {
   /** Builds and tests, where most lines say nothing. */
-  noisy: { whole: 6000, folds: true, budget: { start: 1200, failures: 4000, end: 2400, line: 600 } },
+  noisy: { whole: 6000, folds: true, budget: { start: 1200, failures: 6000, context: 2000, end: 2400, line: 600 } },
   /** Commands that are run to see their output, such as `git diff`. */
-  wanted: { whole: 30_000, folds: false, budget: { start: 16_000, failures: 0, end: 4000, line: 4000 } },
+  wanted: { whole: 30_000, folds: false, budget: { start: 16_000, failures: 0, context: 0, end: 4000, line: 4000 } },
 } satisfies Record<string, { whole: number; folds: boolean; budget: Budget }>;
 
 const LIVE_INTERVAL_MS = 50;

@@ -1,10 +1,13 @@
 import { clip } from '../../../core/text/clip';
 import { Folder, type Line } from './folder';
+import { Places } from './places';
 
 /** Characters for each part of a digest. */
 export interface Budget {
   start: number;
   failures: number;
+  /** What follows failures. It has its own room, so that it cannot crowd out a later one. */
+  context: number;
   end: number;
   line: number;
 }
@@ -19,11 +22,15 @@ const TOTAL =
 const MOST_TOTALS = 16;
 /** What follows a failure usually says where and why. */
 const LINES_AFTER_FAILURE = 6;
+const HAS_WORDS = /\p{L}|^\s*[-+]\s*\d/u;
+/** A shorter gap is not worth its line numbers. */
+const LONG_GAP = 20;
 
 /** The start and the end of long output, and the lines between them that report a failure, in bounded memory. */
 export class Digest {
   readonly #budget: Budget;
   readonly #folder: Folder | undefined;
+  readonly #places: Places;
   readonly #start: Line[] = [];
   readonly #middle: Line[] = [];
   readonly #totals: Line[] = [];
@@ -38,6 +45,7 @@ export class Digest {
   /** `linesBefore`: how many lines of the same output came before this part of it. */
   constructor(budget: Budget, folds: boolean, linesBefore = 0) {
     this.#budget = budget;
+    this.#places = new Places(budget.failures);
     this.#lines = linesBefore;
     this.#first = linesBefore + 1;
     if (folds) this.#folder = new Folder((line) => this.#place(line));
@@ -59,10 +67,11 @@ export class Digest {
     let next = this.#first;
     const middle = [...this.#middle, ...this.#totals].toSorted((a, b) => a.number - b.number);
     for (const { text, number, note } of [...this.#start, ...middle, ...this.#end]) {
-      if (number > next) shown.push(`[lines ${next}-${number - 1} left out]`);
+      if (number > next) shown.push(number - next < LONG_GAP ? '…' : `[lines ${next}-${number - 1} left out]`);
       shown.push(text);
       next = note ? Infinity : number + 1;
     }
+    shown.push(...this.#places.lines(shown));
     if (this.#unshownFailures) shown.push(`[${this.#unshownFailures} of the lines left out may report failures]`);
     return { text: shown.join('\n'), lines };
   }
@@ -71,6 +80,7 @@ export class Digest {
     // A carriage return starts the line again, as progress bars do.
     const text = this.#folder ? whole.slice(whole.trimEnd().lastIndexOf('\r') + 1).trimEnd() : whole;
     const line = { text: shorten(text, this.#budget.line), number: ++this.#lines };
+    if (this.#places.take(line.text)) return;
     if (this.#folder) this.#folder.add(line);
     else this.#place(line);
   }
@@ -91,7 +101,6 @@ export class Digest {
     }
   }
 
-  /** Context gets half of the room at most, so that it cannot crowd out a later failure. */
   #sift(line: Line): void {
     const kind = this.#isWorthKeeping(line);
     if (this.#budget.failures && TOTAL.test(line.text)) {
@@ -101,7 +110,7 @@ export class Digest {
     }
     if (!kind) return;
     const size = line.text.length + 1;
-    if (this.#used[kind] + size <= this.#budget.failures / 2) {
+    if (this.#used[kind] + size <= this.#budget[kind]) {
       this.#used[kind] += size;
       this.#middle.push(line);
     } else if (kind === 'failures') this.#unshownFailures++;
@@ -114,7 +123,7 @@ export class Digest {
       this.#context = LINES_AFTER_FAILURE;
       return 'failures';
     }
-    return this.#context-- > 0 ? 'context' : undefined;
+    return this.#context > 0 && HAS_WORDS.test(text) && this.#context-- ? 'context' : undefined;
   }
 }
 
