@@ -1,11 +1,15 @@
 // Amounts in words, alike in the panel and on the command line.
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+/** Made on first use, since a process's first format takes some 20 ms. */
+let compact: Intl.NumberFormat | undefined;
 
 export const count = (amount: number, noun: string, plural = `${noun}s`) =>
   `${amount.toLocaleString('en')} ${amount === 1 ? noun : plural}`;
 
-export const shortNumber = (amount: number) => compact.format(amount).replace('K', 'k');
+export const shortNumber = (amount: number) =>
+  (compact ??= new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }))
+    .format(amount)
+    .replace('K', 'k');
 
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
 

@@ -20,36 +20,33 @@ const pageOf = (item: PageItem): Page => ({ title: TITLE, sections: [{ items: [i
 
 export function statsCommand(host: Host): SlashCommand['run'] {
   const inPanel = host.slashCommands !== undefined;
-  const granted = new Set<string>();
-  let shown: Insights | undefined;
-  let worker: Worker | undefined;
+  const by = inPanel ? 'button' : 'flag';
+  let latest: { worker: Worker; page: Page; granted: Set<string>; insights?: Insights } | undefined;
 
   return async (args, _agent, signal) => {
     const id = /^allow\s+(\S+)$/.exec(args)?.[1];
     if (id) {
-      allow(id, shown, placesOf(host));
-      return void granted.add(id);
+      allow(id, latest?.insights, placesOf(host));
+      if (latest?.insights) latest.page = insightsPage(latest.insights, { by, granted: latest.granted.add(id) });
+      return undefined;
     }
     const query: Query = {
       ...placesOf(host),
       days: parseDays(args || undefined),
       trusted: host.trusted() ? host.roots[0] : undefined,
     };
-    void worker?.terminate();
-    const own = (worker = new Worker(join(host.dist, 'insights.js'), { workerData: query }));
-    let page = () => pageOf({ label: 'Reading your conversations', state: 'busy' });
-    const computed = once(own, 'message', { signal }).then(
-      ([insights]) => {
-        shown = insights;
-        granted.clear();
-        page = () => insightsPage(insights, { by: inPanel ? 'button' : 'flag', granted });
-      },
+    void latest?.worker.terminate();
+    const worker = new Worker(join(host.dist, 'insights.js'), { workerData: { query, by } });
+    const busy = pageOf({ label: 'Reading your conversations', state: 'busy' });
+    const own = (latest = { worker, page: busy, granted: new Set() });
+    const computed = once(worker, 'message', { signal }).then(
+      ([result]) => Object.assign(own, result),
       (error: unknown) => {
-        void own.terminate();
-        page = () => pageOf({ label: 'The figures could not be computed', detail: messageOf(error), state: 'error' });
+        void worker.terminate();
+        own.page = pageOf({ label: 'The figures could not be computed', detail: messageOf(error), state: 'error' });
       },
     );
     await (inPanel ? Promise.race([computed, sleep(PATIENCE_MS)]) : computed);
-    return { page: () => page() };
+    return { page: () => own.page };
   };
 }
