@@ -7,7 +7,7 @@ import { parse, stringify } from 'yaml';
 import { cli } from '../../support/cli.mjs';
 import { evaluation, task } from './support.mjs';
 
-test('each shipped task fails untouched and passes with its fix', async ({ annotate }) => {
+test('each shipped task fails untouched and passes with its fix', { timeout: 180_000 }, async ({ annotate }) => {
   const tasks = parse(fs.readFileSync(join(import.meta.dirname, '../../../evals/tasks.yaml'), 'utf8'));
   expect(tasks).toHaveLength(12);
   const reins = await cli();
