@@ -7,7 +7,8 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { API_KEY, call, startApi } from '../test/support/api-server.mjs';
 import { startE2b } from '../test/support/e2b-server.mjs';
-import { fillWithSources, median, put, sourceFile, times } from './support.mjs';
+import { median } from './compare/stats.mjs';
+import { fillWithSources, put, sourceFile, times } from './support.mjs';
 
 const REPEATS = 5;
 
