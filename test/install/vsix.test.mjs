@@ -7,7 +7,7 @@ import { bundlesIn } from '../../scripts/lib/bundles.mjs';
 import { installExtension } from '../../scripts/lib/code-server.mjs';
 import { scratchFolder } from '../../scripts/lib/example.mjs';
 import { root } from '../../scripts/lib/run.mjs';
-import { vsixFile } from '../../scripts/lib/vsix.mjs';
+import { packageExtension, vsixFile } from '../../scripts/lib/vsix.mjs';
 import { API_KEY } from '../support/api-server.mjs';
 
 const home = scratchFolder();
@@ -87,4 +87,18 @@ test('its page has a picture, and no link that only works in a checkout', () => 
 
 test('it is under 10 MB', () => {
   expect(fs.statSync(vsixFile).size).toBeLessThan(10e6);
+});
+
+test("made in GitHub Actions for another platform, it has that one's programs and links to the commit", async () => {
+  const [profile, file] = ['other', 'other.vsix'].map((name) => path.join(home, name));
+  const actions = { GITHUB_SERVER_URL: 'https://example.com', GITHUB_REPOSITORY: 'some/where', GITHUB_SHA: 'abc' };
+  await packageExtension({ platform: 'win32-arm64', file, env: actions });
+  await installExtension({ profile, vsix: file, env });
+
+  const other = path.join(profile, path.relative(home, installed));
+  expect(filesIn(path.join(other, 'dist/vendor'))).toEqual(['win32-arm64/rg.exe']);
+  expect(fs.readFileSync(path.join(other, 'dist/vendor/win32-arm64/rg.exe'), 'latin1').slice(0, 2)).toBe('MZ');
+  const page = fs.readFileSync(path.join(other, 'readme.md'), 'utf8');
+  expect(page).toContain('(https://example.com/some/where/raw/abc/docs/images/review.png)');
+  expect(page).toContain('(https://example.com/some/where/blob/abc/docs/chat.md)');
 });
