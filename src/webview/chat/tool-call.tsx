@@ -29,6 +29,8 @@ const TOOLS: Record<string, { icon: string; name?: string }> = {
   Worktree: { icon: 'git-branch' },
   MergeEdits: { icon: 'git-merge', name: 'Merge edits' },
   MergeFiles: { icon: 'git-merge', name: 'Merge files' },
+  ApplyEdits: { icon: 'diff', name: 'Edits from' },
+  ApplyFiles: { icon: 'diff', name: 'Files from' },
   ExitPlanMode: { icon: 'checklist', name: 'Plan' },
   TodoWrite: { icon: 'checklist', name: 'Todos' },
   AskUserQuestion: { icon: 'question', name: 'Question' },
