@@ -86,13 +86,13 @@ export function editorMeasures(editor, api, note) {
         'The first @': await toScreen(() => composer.fill('@part777'), '[role=option]', 'part777'),
       }));
       await measure('files', async () => {
-        const folders = times(count / 20_000, (at) => `src/area${at}/*`).join(' ');
+        const folders = times(count / 10_000, (at) => `src/area${at}/*`).join(' ');
         await turn([call('Bash', { command: `sed -i s/const/let/ ${folders}` })]);
         await card('Changes')
           .getByText(/0[01] files/)
           .waitFor();
         const undo = () => button('Undo All', card('Changes')).click();
-        return { 'Undo of one file in 200': await toScreen(undo, 'button', 'Take Back') };
+        return { 'Undo of one file in 100': await toScreen(undo, 'button', 'Take Back') };
       });
       await editor.reset();
       await measure('files', async () => ({

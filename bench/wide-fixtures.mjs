@@ -44,7 +44,7 @@ async function converse({ reins, root, userHome }, turns, title) {
 
 export const FIXTURES = {
   files: {
-    usual: 20_000,
+    usual: 10_000,
     fill({ root }, count) {
       fillWithSources(root, count);
       commitAll(root);

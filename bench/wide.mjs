@@ -4,7 +4,8 @@
 //
 // The model answers at once, so a wait that a real model's thinking would hide is here in full. A turn is ten reads and a
 // write, and is a checkpoint. In the editor, all but `files` are in one folder together. `block` is the longest that
-// Reins then kept the extension host busy at the larger size, and --causes says with what.
+// Reins then kept the extension host busy at the larger size, and --causes says with what. A round includes the test
+// server's checks of the request, which take longer the longer the history is.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';

@@ -27,10 +27,11 @@ export async function writePlainPack(folder: string, blobs: Map<string, Uint8Arr
     const nameAt = index.writeUInt32BE(at, 1024 + 24 * place);
     index.write(name, nameAt, 'hex');
     counts[index.readUInt8(nameAt)] = place + 1;
-    at = writeEntry(pack, at, blobs.get(name) ?? new Uint8Array());
-    if (!pace.due) continue;
-    hash.update(pack.subarray(hashed, (hashed = at)));
-    await pace.rest();
+    for (at of writeEntry(pack, at, blobs.get(name) ?? new Uint8Array())) {
+      if (!pace.due) continue;
+      hash.update(pack.subarray(hashed, (hashed = at)));
+      await pace.rest();
+    }
   }
   for (let first = 0, upTo = 0; first < 256; first++) index.writeUInt32BE((upTo = counts[first] || upTo), 4 * first);
   const packSum = hash.update(pack.subarray(hashed, at)).digest();
@@ -45,8 +46,8 @@ export async function writePlainPack(folder: string, blobs: Map<string, Uint8Arr
   await rename(temporary, `${name}.idx`);
 }
 
-/** Returns where the entry ends. */
-function writeEntry(pack: Buffer, start: number, bytes: Uint8Array): number {
+/** Yields how far the pack is written, after each block and at the end. */
+function* writeEntry(pack: Buffer, start: number, bytes: Uint8Array): Generator<number> {
   let at = start;
   let byte = (BLOB << 4) | (bytes.length & 15);
   for (let rest = bytes.length >>> 4; rest; rest >>>= 7) {
@@ -55,19 +56,20 @@ function writeEntry(pack: Buffer, start: number, bytes: Uint8Array): number {
   }
   pack[at++] = byte;
   at = pack.writeUInt16BE(0x7801, at);
-  let done = 0;
+  let [done, checksum] = [0, 1];
   do {
     const block = bytes.subarray(done, (done += BLOCK));
     pack[at++] = Number(done >= bytes.length);
     at = pack.writeUInt16LE(block.length ^ BLOCK, pack.writeUInt16LE(block.length, at));
     pack.set(block, at);
-    at += block.length;
+    checksum = adler32(block, checksum);
+    yield (at += block.length);
   } while (done < bytes.length);
-  return pack.writeUInt32BE(adler32(bytes), at);
+  yield pack.writeUInt32BE(checksum, at);
 }
 
-function adler32(bytes: Uint8Array): number {
-  let [low, high] = [1, 0];
+function adler32(bytes: Uint8Array, soFar: number): number {
+  let [low, high] = [soFar & 0xffff, soFar >>> 16];
   for (let at = 0; at < bytes.length;) {
     for (const end = Math.min(at + ADLER_RUN, bytes.length); at < end; at++) high += low += bytes[at] ?? 0;
     low %= ADLER_BASE;
