@@ -114,11 +114,11 @@ export function mixedLoad(editor, api, root) {
   }
 
   async function mcp() {
-    const use = (name, input) => ({ calls: [call('UseTool', { name: `mcp__all__${name}`, input })] });
+    const calling = (name, input) => ({ calls: [call('UseTool', { name: `mcp__all__${name}`, input })] });
     const [, echo] = await turn([
       { calls: [call('ToolSearch', { query: 'echo' })] },
-      use('echo', { message: prose(200) }),
-      use('get-tiny-image', {}),
+      calling('echo', { message: prose(200) }),
+      calling('get-tiny-image', {}),
     ]);
     assert.match(echo, /Echo/);
   }

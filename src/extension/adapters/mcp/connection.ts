@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Client, RequestOptions, Transport } from '@modelcontextprotocol/client';
@@ -32,6 +33,14 @@ export interface Listener {
   log(text: string): void;
   listed(catalog: Catalog): void;
   closed(reason: string): void;
+}
+
+/** The first load is a long block, which should not add to what comes before and after it. */
+async function loadSdk() {
+  await sleep();
+  const sdk = await import('@modelcontextprotocol/client');
+  await sleep();
+  return sdk;
 }
 
 /** One run of a server, or one session with it. */
@@ -123,7 +132,7 @@ export class Connection {
     const { url: address = '', kind } = launch;
     const url = URL.canParse(address) ? new URL(address) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) throw new Error('Its "url" must start with http:// or https://.');
-    const sdk = await import('@modelcontextprotocol/client');
+    const sdk = await loadSdk();
     const headers = await headersOf(launch);
     const plain = serverFetch(await this.#around.network());
     const hasOwnToken = Object.keys(headers).some((name) => /^authorization$/i.test(name));
@@ -138,7 +147,7 @@ export class Connection {
   }
 
   async #greet(transport: Transport, signal: AbortSignal): Promise<Client> {
-    const { Client } = await import('@modelcontextprotocol/client');
+    const { Client } = await loadSdk();
     signal.throwIfAborted();
     const capabilities = { roots: {}, elicitation: { form: {}, url: {} } };
     const relist = { autoRefresh: false, debounceMs: 0, onChanged: () => this.#relist() };
