@@ -90,3 +90,14 @@ test('rows are in order of time, and a filter keeps the way to what it finds', (
   expect(lines('Hooks')[1].axis).toEqual({ from: 0, to: 30 });
   expect(timeIn(spans, 55)).toBe(35);
 });
+
+test('a view that is ready while the log loads gets all of it once', async () => {
+  const reins = await traced();
+  await reins.type('First');
+  const { view, feed } = watch(reins);
+  view.messages.length = 0;
+  const loading = feed.load();
+  feed.ready();
+  await loading;
+  expect(view.messages.map(({ spans }) => spans)).toEqual([reins.trace().spans]);
+});

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { type AuditFilter, type ToTrace, type TraceState, filtered } from '../../protocol/trace';
+import { readAhead } from '../adapters/store/log-file';
 import { messageOf } from '../core/errors';
 import type { Fold, Timeline } from '../core/log';
 import type { Prices } from '../features/budget/prices';
@@ -24,6 +25,7 @@ export class TraceFeed {
   readonly #trace: Fold<Trace>;
   /** What the view has, with the last entry that its spans and its audit rows reflect. Unset until it has loaded. */
   #shown: { timeline?: Timeline; state?: string; spans: number; audit?: number } | undefined;
+  #loading = false;
 
   constructor(options: FeedOptions) {
     this.#options = options;
@@ -42,8 +44,20 @@ export class TraceFeed {
     this.refresh();
   }
 
-  /** Before the view has loaded, this does the work ahead of it. */
+  /** Does the first, long reading in slices, while the view loads. */
+  async load(): Promise<void> {
+    this.#loading = true;
+    try {
+      this.#tail.catchUp(await readAhead(this.#options.folder));
+    } catch {
+      // The refresh meets the same fault, and shows it.
+    }
+    this.#loading = false;
+    this.refresh();
+  }
+
   refresh(): void {
+    if (this.#loading) return;
     try {
       this.#tail.catchUp();
       this.#send(this.#tail.timeline.fold(this.#trace));

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAlive } from '../adapters/store/lock';
-import { logFile, parseLine, readBytes, readLog } from '../adapters/store/log-file';
+import { type ReadAhead, logFile, parseLine, readBytes, readLog } from '../adapters/store/log-file';
 import { namesIn } from '../adapters/store/project';
 import { Timeline } from '../core/log';
 
@@ -18,11 +18,11 @@ export class LogTail {
   }
 
   /** Takes in what has been written since the last call. */
-  catchUp(): void {
+  catchUp(ahead?: ReadAhead): void {
     const stats = statSync(logFile(this.#folder), { throwIfNoEntry: false });
     if (!stats) throw new Error('This conversation has been deleted.');
     if (this.#read?.inode !== stats.ino || stats.size < this.#read.bytes) {
-      const { entries, damaged, wholeBytes } = readLog(this.#folder);
+      const { entries, damaged, wholeBytes } = ahead?.content ?? readLog(this.#folder);
       this.timeline = new Timeline(entries);
       this.damaged = damaged;
       this.#read = { bytes: wholeBytes, inode: stats.ino };

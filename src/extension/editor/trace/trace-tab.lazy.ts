@@ -5,7 +5,7 @@ import type { FromTrace } from '../../../protocol/trace';
 import { openSettings } from '../../adapters/settings';
 import { managedFolders } from '../../adapters/settings/places';
 import { openHistory } from '../../adapters/store/history';
-import { readLog } from '../../adapters/store/log-file';
+import { readAhead } from '../../adapters/store/log-file';
 import { projectFolder, reinsHome, storedFolder } from '../../adapters/store/project';
 import type { Roots } from '../../core/paths';
 import { personalValues } from '../../core/personal';
@@ -77,11 +77,9 @@ export function showTrace(extension: vscode.Uri, roots: Roots, id: string, resto
   }
 
   tab.webview.onDidReceiveMessage((message: FromTrace) => handle(message).catch(report));
-  // The log is read while the page loads, once the editor has been told of it.
-  const first = setTimeout(() => feed.refresh(), 20);
+  void feed.load();
   const poll = setInterval(() => tab.visible && feed.refresh(), POLL_MS);
   tab.onDidDispose(() => {
-    clearTimeout(first);
     clearInterval(poll);
     tabs.delete(id);
   });
@@ -93,10 +91,10 @@ async function openRequest(id: string, entry: number, indented: boolean): Promis
   await vscode.window.showTextDocument(vscode.Uri.from({ scheme: REQUEST_SCHEME, path, query }));
 }
 
-export function requestText(roots: Roots, { query }: vscode.Uri): string {
+export async function requestText(roots: Roots, { query }: vscode.Uri): Promise<string> {
   const [id = '', entry, indent] = query.split(':');
-  const { entries } = readLog(storedFolder(workspace(roots).project, id));
-  return JSON.stringify(bodyAt(entries, Number(entry)), null, Number(indent));
+  const { content } = await readAhead(storedFolder(workspace(roots).project, id));
+  return JSON.stringify(bodyAt(content.entries, Number(entry)), null, Number(indent));
 }
 
 async function save(csv: string, suggested: string): Promise<void> {
