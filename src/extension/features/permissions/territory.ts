@@ -1,5 +1,6 @@
 // What kind of place a path is, whatever the rules say.
 import { join, relative, sep } from 'node:path';
+import { glance } from '../../core/glance';
 import { isInside, isTaken } from '../../core/paths';
 import {
   HOME_CREDENTIALS,
@@ -35,15 +36,11 @@ const OBEYED = [
   '.git/hooks',
 ];
 
-/** Whether one of a folder's protected files is a link that leads to `path`, or above it. */
-function isLinkedTo(folder: string, path: string): boolean {
-  const present = OBEYED.filter((name) => isTaken(folder + sep + name.split('/')[0]));
-  return present.some((name) => {
-    const named = join(folder, name);
-    const real = destination(named);
-    return real !== named && isInside(path, real);
-  });
-}
+/** Where those of a folder's protected files lead that are links. One command may name a thousand paths. */
+const linkedFrom = glance((folder: string) => {
+  const present = OBEYED.filter((name) => isTaken(folder + sep + name.split('/')[0])).map((name) => join(folder, name));
+  return present.flatMap((named) => (destination(named) === named ? [] : destination(named)));
+});
 
 export class Territory {
   /** The workspace and the additional directories, deepest first. */
@@ -81,7 +78,7 @@ export class Territory {
   isProtected(path: string): boolean {
     this.#startup ??= pathTest(homeGlobs(this.#homes.userHome, STARTUP_FILES));
     if (this.#isStored(path) || this.#startup(path)) return true;
-    if (this.folders.some((folder) => isLinkedTo(folder, path))) return true;
+    if (this.folders.some((folder) => linkedFrom(folder).some((real) => isInside(path, real)))) return true;
     // A checkout may itself lie in such a folder, as in `.claude/worktrees/x`.
     const folder = this.folderOf(path);
     const start = folder && !hasProtectedName(folder.slice(folder.lastIndexOf(sep) + 1)) ? folder : undefined;
