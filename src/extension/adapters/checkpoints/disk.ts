@@ -20,6 +20,7 @@ import {
 import { dirname, join, sep } from 'node:path';
 import type { Skipped } from '../../../protocol/undo';
 import { errorCode } from '../../core/errors';
+import { diskChanged } from '../../core/glance';
 import { realPath } from '../../core/paths';
 import { FOLDER, type Version, modeOf } from '../../core/snapshots';
 import { blobName } from './blob-store';
@@ -84,6 +85,7 @@ export const isBehindLink = (path: string): boolean => realPath(dirname(path)) !
 export function putEntry(path: string, version: Version, bytes: Buffer): void {
   if (isInGit(path)) throw new Error('It belongs to git.');
   if (isBehindLink(path)) throw new Error('A folder above it is now a link.');
+  diskChanged();
   if (version === null) return statOf(path)?.isDirectory() ? rmdirSync(path) : unlinkSync(path);
   mkdirSync(version === FOLDER ? path : dirname(path), { recursive: true });
   if (version === FOLDER) return;
