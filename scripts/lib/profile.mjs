@@ -7,6 +7,7 @@ export const QUIET_SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
   'telemetry.telemetryLevel': 'off',
+  'security.workspace.trust.startupPrompt': 'once', // newer editors open a folder untrusted, without asking
 };
 
 /** VS Code and code-server take the same flags for keeping settings and extensions in a folder of their own. */
