@@ -142,3 +142,9 @@ describe('confirming', () => {
     expect(reins.entries('notice').at(-1).notice.text).toMatch(/settings\.json is ignored[^]*comands/);
   });
 });
+
+test('a repair that puts the file back as it was is checked too', async () => {
+  const reins = await project({ checks: { commands: ['make test'] } });
+  const { verdict } = await reins.evidence([change('bad adding\n'), DONE, change('good adding\n'), DONE]);
+  expect(verdict).toBe('passed');
+});

@@ -68,7 +68,7 @@ export function checksFeature({ history, workingFolder, ...sources }: Collaborat
   }
 
   async function findFaults(agent: Agent, signal: AbortSignal) {
-    const checks = chosen((await settle(agent)).paths, agent);
+    const checks = chosen((await settle(agent)).pathsToCheck, agent);
     const ledger = await runDue(checks, agent, signal);
     await tests.study(ledger.work, agent.roots);
     return faultsOf(checks, ledger, agent);

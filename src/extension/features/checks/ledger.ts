@@ -118,6 +118,12 @@ export class Ledger {
     return this.work.map(({ path }) => path);
   }
 
+  /** A repair may put a file back as it was, which leaves no work but a failure to clear. */
+  get pathsToCheck(): string[] {
+    const failed = this.runs.filter(({ id, status }) => id > this.start && status === 'failed');
+    return [...new Set([...this.paths, ...failed.flatMap((run) => this.changedSince(run))])];
+  }
+
   latest(check: Runnable, before = Infinity): Run | undefined {
     const key = keyOf(check);
     return this.runs.findLast((run) => run.started < before && run.folder === check.folder && keyOf(run) === key);
