@@ -19,34 +19,18 @@ async function fitApart(workerData: Unfitted, dist: string): Promise<Fitted> {
   try {
     const [answer] = await once(worker, 'message');
     if (!answer.bytes) throw answer;
+    if (answer.bytes.length > BUDGET.bytes)
+      throw new Error('its pages take over 18 MB. Give fewer, or extract the text.');
     return answer;
   } finally {
     void worker.terminate();
   }
 }
 
-/** An image, or pages of a PDF, shrunk to what the API takes and followed by a caption. Errors name `label`. */
-async function mediaContent(
-  bytes: Buffer,
-  label: string,
-  agent: Agent,
-  first?: number,
-  limit?: number,
-): Promise<Content[]> {
-  try {
-    const fit = await fitApart({ bytes, first, limit }, agent.conversation.dist);
-    if (fit.bytes.length > BUDGET.bytes) throw new Error('its pages take over 18 MB. Give fewer, or extract the text.');
-    const source = { type: 'base64' as const, media_type: fit.type, data: Buffer.from(fit.bytes).toString('base64') };
-    return [
-      { type: fit.type === 'application/pdf' ? 'document' : 'image', source },
-      { type: 'text', text: `${label}: ${fit.caption}` },
-    ];
-  } catch (error) {
-    throw new Error(`${label} cannot be shown as an image or PDF: ${messageOf(error)}`, { cause: error });
-  }
-}
-
-/** An image or pages of a PDF, counted against what the history may hold. */
+/**
+ * An image, or pages of a PDF, shrunk to what the API takes and followed by a caption. It counts against what the
+ * history may hold. Errors name `label`.
+ */
 export async function admitMedia(
   bytes: Buffer,
   label: string,
@@ -54,7 +38,14 @@ export async function admitMedia(
   first?: number,
   limit?: number,
 ): Promise<Content[]> {
-  const content = await mediaContent(bytes, label, agent, first, limit);
+  const fit = await fitApart({ bytes, first, limit }, agent.conversation.dist).catch((error: unknown) => {
+    throw new Error(`${label} cannot be shown as an image or PDF: ${messageOf(error)}`, { cause: error });
+  });
+  const source = { type: 'base64' as const, media_type: fit.type, data: Buffer.from(fit.bytes).toString('base64') };
+  const content: Content[] = [
+    { type: fit.type === 'application/pdf' ? 'document' : 'image', source },
+    { type: 'text', text: `${label}: ${fit.caption}` },
+  ];
   reserveMedia(content, agent);
   return content;
 }
