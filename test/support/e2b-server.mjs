@@ -12,7 +12,9 @@ import { buffer } from 'node:stream/consumers';
 
 export const E2B_KEY = 'e2b_0123456789abcdef0123456789abcdef01234567';
 
-const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', process.execPath];
+/** Some builds of Node keep their libraries beside its folder. */
+const NODE = [process.execPath, join(process.execPath, '../../lib')];
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', ...NODE];
 const END_OF_STREAM = 2;
 
 function frame(message, flags = 0) {
