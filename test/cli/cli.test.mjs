@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { call } from '../support/api-server.mjs';
 import { cli } from '../support/cli.mjs';
@@ -90,4 +91,16 @@ describe('driven by a program', () => {
         .map(({ status }) => status),
     ).toEqual(['rejected', 'denied']);
   });
+});
+
+test('an ordinary run loads nothing of tracing, evaluation or remote machines', async () => {
+  const spy = `process.on('exit', () => console.error(JSON.stringify(Object.keys(require.cache))));`;
+  const reins = await cli({ files: { 'spy.cjs': spy } });
+  reins.api.play([write('a'), { say: 'Done.' }]);
+  const env = { NODE_OPTIONS: '--require ./spy.cjs' };
+  const { stderr } = await reins.run(['-p', 'Write', '--permission-mode', 'acceptEdits'], { env });
+  const loaded = JSON.parse(stderr.trim().split('\n').at(-1)).map((file) => basename(file));
+  expect(loaded.filter((name) => !name.includes('sandbox-runtime'))).toEqual(['spy.cjs', 'cli.js']);
+  const main = fs.readFileSync(new URL('../../dist/cli-main.js', import.meta.url), 'utf8');
+  expect(['execute_tool', '/v2/sandboxes', '95% ', 'reins-audit'].filter((sign) => main.includes(sign))).toEqual([]);
 });

@@ -9,6 +9,7 @@ import { root } from '../../scripts/lib/run.mjs';
 import { API_KEY, call, startApi } from '../support/api-server.mjs';
 import { ACCOUNT_FILE, FIX_PROMPT, FIX_STEPS } from '../support/bank-account.mjs';
 import { scratch } from '../support/scratch.mjs';
+import { startReceiver } from '../telemetry/receiver.mjs';
 
 // From git, npm installs the whole toolchain and builds.
 const INSTALL_TIMEOUT = 300_000;
@@ -70,6 +71,27 @@ async function expectToFixTheExample(reins) {
   expect(testsIn(folder)).toBe(testsIn(exampleFolder));
 }
 
+async function expectOtherBundlesToWork(program) {
+  const { root: folder, outside, env, text } = scratch({ 'a.txt': 'a\n' });
+  const [api, collector] = await Promise.all([startApi(), startReceiver()]);
+  onTestFinished(() => Promise.all([api.close(), collector.close()]));
+  const connected = { ...env, ...collector.env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: api.url };
+  const reins = (...args) => run(program, args, folder, connected);
+  const patch = path.join(outside, 'new.patch');
+
+  api.play([{ calls: [call('Write', { file_path: 'b.txt', content: 'new\n' })] }, { say: '["b.txt"]' }]);
+  expect(await reins('-p', 'Add a file', '--patch', patch, '--json-schema', '{"type":"array"}')).toBe('["b.txt"]\n');
+  expect([text('b.txt'), text(patch)]).toEqual([null, expect.stringContaining('+new')]);
+  await expect.poll(() => collector.named('chat').length).toBe(2);
+  expect(await reins('stats')).toContain('2 model calls');
+  expect(JSON.parse(await reins('export')).contexts[0].steps).toHaveLength(2);
+
+  expect(await reins('eval', 'verify', '--only', 'js-pagination')).toContain('Proved: 1 of 1.');
+  api.play([{ say: 'I give up.' }]);
+  const { evaluations } = JSON.parse(await reins('eval', 'run', '--only', 'js-pagination', '--json'));
+  expect(evaluations[0].attempts).toMatchObject([{ outcome: 'fail', calls: 1 }]);
+}
+
 test('the CLI from npm pack fixes the example', { timeout: INSTALL_TIMEOUT }, async () => {
   fs.symlinkSync(path.join(root, 'node_modules'), path.join(source, 'node_modules'));
   const [{ filename, files }] = JSON.parse(await run('npm', ['pack', '--json', '--pack-destination', base], source));
@@ -80,12 +102,7 @@ test('the CLI from npm pack fixes the example', { timeout: INSTALL_TIMEOUT }, as
 
   const reins = await install(path.join(base, filename));
   await expectToFixTheExample(reins);
-
-  // These are bundles of their own, and the last needs its tasks too.
-  const { root: folder, env } = scratch();
-  expect(JSON.parse(await run(reins, ['stats', '--json'], folder, env))).toBeTypeOf('object');
-  expect(await run(reins, ['export', '--help'], folder, env)).toContain('reins export');
-  expect(await run(reins, ['eval', 'verify', '--only', 'js-pagination'], folder, env)).toContain('Proved: 1 of 1.');
+  await expectOtherBundlesToWork(reins);
 });
 
 test('the CLI from a git URL fixes the example', { timeout: INSTALL_TIMEOUT }, async () => {
