@@ -3,7 +3,8 @@
 //   node bench/trace.mjs [process editor]
 //
 // `process` times each stage for 10,000 and 100,000 entries. `editor` times the first from the choice of the
-// conversation to its first drawn row, in code-server, beside a conversation of one turn.
+// conversation to its first drawn row, in code-server, beside a conversation of one turn. In brackets is how long of
+// that the browser waited for the editor's own service worker, before any page can load.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -138,7 +139,9 @@ async function inEditor() {
         await choice.click();
         const row = traceTab(editor.page).trace.getByRole('treeitem').first();
         const drawnAt = await row.evaluate(() => globalThis.drawnAt);
-        times[length].push(Math.round(drawnAt - (await editor.page.evaluate(() => globalThis.chosenAt))));
+        const waited = await row.evaluate(() => performance.getEntriesByType('navigation')[0].workerStart);
+        const took = drawnAt - (await editor.page.evaluate(() => globalThis.chosenAt));
+        times[length].push(`${took} (${Math.round(waited)})`);
         await editor.runCommand('View: Close All Editors');
       }
     }
