@@ -74,7 +74,8 @@ async function expectToFixTheExample(reins) {
 async function expectOtherBundlesToWork(program) {
   const { root: folder, outside, env, text } = scratch({ 'a.txt': 'a\n' });
   const [api, collector] = await Promise.all([startApi(), startReceiver()]);
-  onTestFinished(() => Promise.all([api.close(), collector.close()]));
+  onTestFinished(api.close);
+  onTestFinished(collector.close);
   const connected = { ...env, ...collector.env, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: api.url };
   const reins = (...args) => run(program, args, folder, connected);
   const patch = path.join(outside, 'new.patch');
