@@ -2,14 +2,13 @@
 import { fork } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { unlessStopped } from '../../extension/core/errors';
+import { unlessStopped, within } from '../../extension/core/errors';
 import type { Spending } from '../../protocol/usage';
 import type { Configuration, FromAgent, ToAgent } from './agent-messages';
 import type { Trial } from './check';
-import { within } from './confined';
 import { makeHome } from './home';
 
-const CLOSING_SECONDS = 4;
+const CLOSING_MS = 4000;
 
 export interface Supervision {
   configuration: Configuration;
@@ -55,14 +54,14 @@ export async function runAgent(trial: Trial, root: string, supervision: Supervis
   });
   send({ configuration, prompt: task.prompt, test: task.test, root, home, userHome });
   try {
-    const end = await within(seconds, unlessStopped(ended, signal));
+    const end = await within(seconds * 1000, unlessStopped(ended, signal));
     if (!end) throw new Error(`The agent did not finish within ${seconds} s.`);
     if (end.error) throw new Error(end.error);
     return { capped: end.capped ?? false };
   } finally {
     // It then stops, and reports what a reply that was cut has cost.
     child.kill('SIGTERM');
-    if (!(await within(CLOSING_SECONDS, exited))) child.kill('SIGKILL');
+    if (!(await within(CLOSING_MS, exited))) child.kill('SIGKILL');
     await exited;
   }
 }

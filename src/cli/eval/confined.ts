@@ -5,7 +5,7 @@ import { escaped } from '../../extension/adapters/sandbox/patterns';
 import { Sandbox } from '../../extension/adapters/sandbox/sandbox';
 import { Custodian } from '../../extension/adapters/shell/custodian';
 import { findShell } from '../../extension/adapters/shell/find-shell';
-import { unlessStopped } from '../../extension/core/errors';
+import { unlessStopped, within } from '../../extension/core/errors';
 import type { Confinement } from '../../extension/core/policy';
 import { type Site, withoutSandbox } from './site';
 
@@ -65,19 +65,11 @@ export async function runConfined(site: Site, job: Confined): Promise<{ code: nu
       if (output.length > 2 * KEPT_CHARACTERS) output = output.slice(-KEPT_CHARACTERS);
     };
     const { exited } = await sandbox.start({ command, cwd: root, output: keep }, false);
-    const exit = await within(seconds, unlessStopped(exited, signal));
+    const exit = await within(seconds * 1000, unlessStopped(exited, signal));
     if (!exit) throw new Error(`"${command.trim()}" did not end within ${seconds} s.`);
     if (exit.endedBecause) throw new Error(`"${command.trim()}" was ended, because ${exit.endedBecause}.`);
     return { code: exit.code, output };
   } finally {
     await sandbox.dispose().finally(() => custodian.dispose());
   }
-}
-
-/** Undefined if the work takes longer. */
-export function within<T>(seconds: number, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, seconds * 1000, undefined);
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -33,3 +33,11 @@ export function unlessStopped<T>(work: Promise<T> | T, signal: AbortSignal, grac
     }, reject);
   });
 }
+
+/** Undefined if the work takes longer. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, undefined);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

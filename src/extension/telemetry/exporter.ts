@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import { messageOf } from '../core/errors';
+import { messageOf, within } from '../core/errors';
 import type { Ending, Opening, Report } from './messages';
 import { type Variables, otlpSetting } from './settings';
 
@@ -97,10 +97,4 @@ export function openOutlet(
       if (child.connected) child.disconnect();
     },
   };
-}
-
-async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
 }

@@ -3,6 +3,7 @@ import { dirname, join, sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { type Document, type Documents, type Found, type Scope, eachOnce } from '../../core/documents';
 import { errorCode, messageOf } from '../../core/errors';
+import { glance } from '../../core/glance';
 import { realPath } from '../../core/paths';
 import { decode } from '../disk/encoding';
 import { repositoryOf } from '../git/locate';
@@ -20,8 +21,8 @@ const NO_SUCH_FILE = new Set<unknown>(['ENOTDIR', 'ENAMETOOLONG', 'EINVAL']);
 /** Shared by the conversations of a window. */
 const parsed = new Map<string, { stamp: unknown[]; document: Promise<Document> }>();
 
-/** Several features list one kind of file for the same request, so a listing stands until the event loop turns. */
-const thisTurn = new Map<string, Promise<Found[]>>();
+/** Several features list one kind of file for the same request, and one listing does for them all. */
+const listing = glance((folder: string, scope: Scope) => under(folder, scope));
 
 const unusable = (path: string, problem: string, real = path): Document => ({
   path,
@@ -162,15 +163,9 @@ export function openDocuments({ home, userHome }: { home: string; userHome: stri
     under,
     skillsIn,
     folders,
-    all(kind, roots) {
-      const listed = folders(kind, roots);
-      const key = listed.map(({ folder }) => folder).join('\0');
-      if (!thisTurn.size) setImmediate(() => thisTurn.clear());
-      const all =
-        thisTurn.get(key) ??
-        Promise.all(listed.map(({ folder, scope }) => under(folder, scope))).then((lists) => eachOnce(lists.flat()));
-      thisTurn.set(key, all);
-      return all;
+    async all(kind, roots) {
+      const lists = await Promise.all(folders(kind, roots).map(({ folder, scope }) => listing(folder, scope)));
+      return eachOnce(lists.flat());
     },
   };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { quoted } from './wrap';
+import { bashWord } from '../../core/text/shell-words';
 
 /** Each variable, and its folder in the project's own cache. */
 const MOVED = {
@@ -64,11 +64,11 @@ export function npmVariables(userHome: string, hidden: Map<string, string>, fold
 /** A script that leads Cargo and Go to what the person has. It runs inside, since commands control the cache. */
 export function cacheSetUp(env: Record<string, string>, userHome: string): string {
   const config = join(env.CARGO_HOME ?? join(userHome, '.cargo'), 'config.toml');
-  const cargo = `mkdir -p "$CARGO_HOME" && ln -sf ${quoted(config)} "$CARGO_HOME/config.toml"; `;
+  const cargo = `mkdir -p "$CARGO_HOME" && ln -sf ${bashWord(config)} "$CARGO_HOME/config.toml"; `;
   const goPath = env.GOPATH?.split(delimiter)[0] || join(userHome, 'go');
   const modules = join(env.GOMODCACHE ?? join(goPath, 'pkg/mod'), 'cache/download');
   // First would be quicker, but the person's copy lists only the versions that they have, and `@latest` would go stale.
-  const go = `go=$(go env GOPROXY 2>/dev/null) && head=\${go%,direct} && export GOPROXY="$head|"${quoted(pathToFileURL(modules).href)}"\${go#"$head"}"; `;
+  const go = `go=$(go env GOPROXY 2>/dev/null) && head=\${go%,direct} && export GOPROXY="$head|"${bashWord(pathToFileURL(modules).href)}"\${go#"$head"}"; `;
   return (existsSync(config) ? cargo : '') + (existsSync(modules) ? go : '');
 }
 

@@ -3,7 +3,8 @@ import { isAbsolute, join } from 'node:path';
 import which from 'which';
 import { realPath } from '../../core/paths';
 import { textOf } from './caches';
-import { type StandIn, quoted } from './wrap';
+import { bashWord } from '../../core/text/shell-words';
+import type { StandIn } from './wrap';
 
 /**
  * pnpm refuses a `node_modules` that was installed from a store at another path, so the project's own store appears
@@ -20,7 +21,7 @@ export function pnpmStore(env: Record<string, string>, userHome: string, cache: 
   } catch {
     return [];
   }
-  const launcher = `#!/bin/sh\nnpm_config_store_dir=${quoted(at)} pnpm_config_store_dir=${quoted(at)} exec ${quoted(pnpm)} "$@"\n`;
+  const launcher = `#!/bin/sh\nnpm_config_store_dir=${bashWord(at)} pnpm_config_store_dir=${bashWord(at)} exec ${bashWord(pnpm)} "$@"\n`;
   writeFileSync(join(bin, 'pnpm'), launcher, { mode: 0o700 });
   return [{ folder, at: realPath(at) }];
 }

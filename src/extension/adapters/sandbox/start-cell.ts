@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Confinement } from '../../core/policy';
+import { bashWord } from '../../core/text/shell-words';
 import { SYSTEM_PATH } from '../shell/custodian';
 import { cacheSetUp, cacheVariables, npmVariables } from './caches';
 import { type Blueprint, Cell } from './cell';
@@ -11,7 +12,7 @@ import { proxyVariables } from './proxy';
 import { findTools } from './requirements';
 import type { Setting } from './setting';
 import { Supervisor } from './supervisor';
-import { quoted, wrapOnLinux, wrapOnMac } from './wrap';
+import { wrapOnLinux, wrapOnMac } from './wrap';
 
 /** They choose what code runs and may lead into the workspace, so the programs that set the sandbox up never see them. */
 const SET_INSIDE = /^(PATH|TMPDIR|(DY)?LD_\w+|GCONV_PATH|LOCPATH)$/;
@@ -40,8 +41,8 @@ export async function startCell(site: Site, blueprint: Blueprint, confinement: C
     JAVA_TOOL_OPTIONS: java.filter(Boolean).join(' '),
   });
   const env = { ...Object.fromEntries(variables.filter(([name]) => !SET_INSIDE.test(name))), PATH: SYSTEM_PATH };
-  const late = variables.flatMap(([name, value]) => (SET_INSIDE.test(name) ? `${name}=${quoted(value)}` : []));
-  const first = Supervisor.install(bash, folder).map(quoted).join(' ');
+  const late = variables.flatMap(([name, value]) => (SET_INSIDE.test(name) ? `${name}=${bashWord(value)}` : []));
+  const first = Supervisor.install(bash, folder).map(bashWord).join(' ');
   const wrapping = {
     command: `export ${late.join(' ')}; ${cacheSetUp(personal, userHome)}exec ${first}`,
     layout,

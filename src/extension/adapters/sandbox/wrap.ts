@@ -1,4 +1,5 @@
 import type { Confinement } from '../../core/policy';
+import { bashWord } from '../../core/text/shell-words';
 import type { Boundary, Layout } from './boundary';
 import type { LinuxTools } from './requirements';
 
@@ -7,8 +8,6 @@ const SHELL = '/bin/sh';
 
 /** Each is a mount, and the time that bubblewrap takes grows with the square of their number. */
 const MAX_PROTECTED = 600;
-
-export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 /** A folder that commands find in the place of another. Only Linux can do that. */
 export interface StandIn {
@@ -61,7 +60,7 @@ export async function wrapOnLinux(
     seccompConfig: { applyPath: tools.seccomp },
   });
   // The runtime can show a folder only at its own path.
-  const binds = own.standIns.map(({ folder, at }) => ` --bind ${quoted(folder)} ${quoted(at)}`).join('');
+  const binds = own.standIns.map(({ folder, at }) => ` --bind ${bashWord(folder)} ${bashWord(at)}`).join('');
   // Git stops looking for its repository at a mount, and a worktree's subfolder is one.
   return line.replace('--ro-bind / /', (root) => `${root}${binds} --setenv GIT_DISCOVERY_ACROSS_FILESYSTEM 1`);
 }

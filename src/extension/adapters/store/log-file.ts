@@ -6,7 +6,6 @@ import {
   openSync,
   readFileSync,
   readSync,
-  statSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';
@@ -14,6 +13,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { type Entry, LOG_VERSION } from '../../../protocol/entries';
+import { stampOf } from '../../core/glance';
 import { isEntry, mend } from './damage';
 
 /** Longer entries, such as images, go to a side file, so that the log stays quick to scan. */
@@ -53,21 +53,16 @@ export interface ReadAhead {
 }
 
 export function readLog(folder: string, ahead?: ReadAhead): LogContent {
-  if (ahead && ahead.stamp === stampOf(folder)) return ahead.content;
+  if (ahead && ahead.stamp === stampOf(logFile(folder))) return ahead.content;
   const steps = parseLog(readFileSync(logFile(folder)), folder);
   for (let step; ;) if ((step = steps.next()).done) return step.value;
 }
 
 /** Reads a log without holding up the thread. */
 export async function readAhead(folder: string): Promise<ReadAhead> {
-  const stamp = stampOf(folder);
+  const stamp = stampOf(logFile(folder));
   const steps = parseLog(await readFile(logFile(folder)), folder);
   for (let step; ; await breathe()) if ((step = steps.next()).done) return { stamp, content: step.value };
-}
-
-function stampOf(folder: string): string {
-  const { ino, size, ctimeMs } = statSync(logFile(folder));
-  return `${ino} ${size} ${ctimeMs}`;
 }
 
 function* parseLog(bytes: Buffer, folder: string): Generator<void, LogContent> {

@@ -29,7 +29,7 @@ const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 async function canBeWritten(path: string, { before, after }: Work & { kind: 'text' }, agent: Agent): Promise<boolean> {
   const { files } = agent.conversation;
   try {
-    for (const feature of agent.features) feature.vet?.(before, after);
+    for (const feature of agent.having('vet')) feature.vet(before, after);
     await files.check(path, after, await files.read(path));
     return true;
   } catch {

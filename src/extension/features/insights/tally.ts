@@ -7,6 +7,7 @@ import { type Birth, born } from '../../core/children';
 import { LEAD } from '../../core/conversation';
 import { defineFact } from '../../core/log';
 import type { Roots } from '../../core/paths';
+import { scheduled } from '../../core/schedules';
 import { failedRequest } from '../../core/sent';
 import { changeFact } from '../../core/snapshots';
 import { realCall } from '../../core/tool';
@@ -19,7 +20,6 @@ import { FileChanges } from './undone';
 /** The one fact that is needed from a result. */
 export const SKILL_FACT = 'skill';
 const skillUsed = defineFact<{ name: string }>(SKILL_FACT);
-const scheduled = defineFact<unknown>('scheduled');
 const WORK = new Set(['input', 'reply', 'result']);
 
 /** From a message that finds the lead idle until the next such message, unless that only says to go on. */

@@ -32,7 +32,7 @@ const lastListing: Fold<string | undefined> = {
   },
 };
 
-const allDeferred = (agent: Agent) => agent.features.flatMap((each) => each.deferred?.(agent) ?? []);
+const allDeferred = (agent: Agent) => agent.having('deferred').flatMap((each) => each.deferred(agent));
 const deferredTools = (agent: Agent) => allDeferred(agent).filter(({ name }) => agent.offers(name));
 
 /** The gate takes a well-formed call for one of the tool that it names, so this plans only the others. */
